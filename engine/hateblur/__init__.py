@@ -1,0 +1,21 @@
+"""Find hate and abuse in text, and say which parts to hide."""
+
+from typing import TYPE_CHECKING
+
+from hateblur.errors import HateblurError
+from hateblur.policy import Policy
+from hateblur.results import Result, Span
+
+if TYPE_CHECKING:
+    from hateblur.scanner import Scanner
+
+__all__ = ["HateblurError", "Policy", "Result", "Scanner", "Span"]
+
+
+def __getattr__(name: str) -> object:
+    # Imported on first use, so that commands which scan nothing do not load ONNX Runtime.
+    if name == "Scanner":
+        from hateblur.scanner import Scanner
+
+        return Scanner
+    raise AttributeError(f"module 'hateblur' has no attribute {name!r}")

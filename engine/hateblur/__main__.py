@@ -1,0 +1,3 @@
+from hateblur.cli import main
+
+main(prog_name="hateblur")

@@ -1,0 +1,1 @@
+"""The local server: scan API, settings store and dashboard."""
