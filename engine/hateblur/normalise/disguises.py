@@ -1,0 +1,154 @@
+"""Undoes the disguises of one word. Each function returns None to leave the word as it is."""
+
+import re
+from itertools import groupby, product
+
+from hateblur.normalise.letters import TO_LATIN, has_latin, has_other_script, in_case_of, visible
+from hateblur.normalise.lexicon import LONGEST_WORD, SWEAR, Lexicon
+
+_LEET = {
+    "0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g",
+    "@": "ao", "$": "s", "!": "il", "|": "li", "+": "t", "€": "e", "£": "el", "¡": "i",
+}  # fmt: skip
+_MOST_READINGS = 64
+_KNOWN = 24  # rarer entries are as often typing errors as words
+
+has_leet = re.compile(f"[{re.escape(''.join(_LEET))}]").search
+is_stretched = re.compile(r"([^\W\d_])\1\1").search
+_STRETCH = re.compile(r"([^\W\d_])\1{2,}", re.IGNORECASE)
+_DOTTED = re.compile(r"[^\W_](?:[._*/·+|-][^\W_]){2,}").fullmatch
+_SEPARATORS = re.compile(r"[._·-]")
+_QUANTITY = re.compile(r"[$€£]?\d+[^\W\d]{1,2}|[^\W\d]{0,2}[$€£]\d+\w*|\d+[$€£]").fullmatch
+_MODEL_NUMBER = re.compile(r"([^\W\d]+)\d+").fullmatch
+_PLAINLY_LEET = re.compile(r"[A-Za-z][a-z]*(?:[0134@!][a-z]+)*[0134@!][a-z]{2,}").fullmatch
+_NOT_STRETCHED = re.compile(r"w{3}|[ivxlcdm]*(?:iii|xxx|ccc)[ivx]*|(.)\1+|ieee").fullmatch
+_MASK = re.compile(r"[*#%]")
+_GRAWLIX = re.compile(r"[*#%@$!]")
+
+
+def to_latin(word: str, lexicon: Lexicon) -> str:
+    """A Latin word without its look-alike letters, invisible characters and stray marks."""
+    if not has_other_script(word):
+        return visible(word)
+    folded = visible(word.translate(TO_LATIN))
+    if has_other_script(folded):
+        return word
+    if not has_latin(word):
+        return word  # only its sentence can tell Russian from a disguise
+    mostly_latin = 2 * sum(map(str.isascii, word)) > len(folded) > 3
+    return folded if mostly_latin or lexicon.frequency(folded.lower()) >= _KNOWN else word
+
+
+def from_other_script(word: str, lexicon: Lexicon) -> str | None:
+    """A word wholly in look-alike letters, for a sentence that is otherwise in Latin ones."""
+    folded = word.translate(TO_LATIN)
+    known = len(word) > 4 and folded.lower() in lexicon.vocabulary
+    return folded if known or folded.lower() in lexicon.kinds else None
+
+
+def undot(word: str, lexicon: Lexicon, closed: bool) -> str | None:
+    """`s.t.u.p.i.d` and `stu-pid`. `closed` says that a dot follows, as after an initialism."""
+    if not _DOTTED(word):
+        parts = _SEPARATORS.split(word.lower())
+        joined = "".join(parts)
+        if len(parts) > 1 and len(joined) > 3 and joined in lexicon.kinds:
+            rarest = min(lexicon.frequency(part) if len(part) > 2 else 0 for part in parts)
+            return in_case_of(word, joined) if rarest < 40 else None
+        return None
+    joined = word[::2]
+    key = joined.lower()
+    if not key.isalpha():
+        return unleet(joined, lexicon)
+    if lexicon.kinds.get(key) == SWEAR:
+        return joined
+    if (joined.isupper() and (closed or len(key) < 5) and key not in lexicon.kinds) or key == "usa":
+        return None
+    if len(key) == 3:
+        return joined if not closed and joined.islower() and key in lexicon.kinds else None
+    return joined if lexicon.frequency(key) >= _KNOWN or len(key) > 5 or not lexicon.kinds else None
+
+
+def unleet(word: str, lexicon: Lexicon) -> str | None:
+    """`h4te` and `$tup!d`, but not `5th`, `mp3`, `A55` or `iPhone5`."""
+    key = word.lower()
+    if len(key) < 3 or not has_latin(key) or (_QUANTITY(key) and key != "4ss"):
+        return None
+    if not lexicon.vocabulary:
+        plain = "".join(_LEET.get(letter, letter)[0] for letter in word)
+        return plain if _PLAINLY_LEET(word) else None
+    best, best_frequency = "", _KNOWN - 1
+    readings = product(*(_LEET.get(letter, letter) for letter in key))
+    for _, letters in zip(range(_MOST_READINGS), readings, strict=False):
+        reading = "".join(letters)
+        if is_stretched(reading):
+            reading = unstretch(reading, lexicon) or reading
+        frequency = lexicon.frequency(reading) + 10 * (reading in lexicon.kinds)
+        if frequency > best_frequency and reading.replace("'", "").isalpha():
+            best, best_frequency = reading, frequency
+    if not best:
+        return None
+    model = _MODEL_NUMBER(word)
+    if best in lexicon.kinds:
+        is_code = model and len(word) < 4 and not word.islower()
+    else:
+        is_code = (
+            len(key) < 4
+            or lexicon.frequency(key) >= _KNOWN
+            or (len(key) < 5 and (word.isupper() or best_frequency < 40))
+            or (model and lexicon.frequency(model[1].lower()) > best_frequency + 10)
+            or (model and not word.islower() and lexicon.frequency(model[1].lower()) > 35)
+        )
+    return None if is_code else in_case_of(word, best)
+
+
+def shortenings(key: str) -> list[str]:
+    """The word with each run of one letter cut to one or two."""
+    runs = [(letter, len(list(run))) for letter, run in groupby(key)]
+    forms = product(*((letter, letter * 2) if size > 1 else (letter,) for letter, size in runs))
+    return ["".join(form) for _, form in zip(range(_MOST_READINGS), forms, strict=False)]
+
+
+def unstretch(word: str, lexicon: Lexicon) -> str | None:
+    """`stuuuupid`, but not `www`, `VIII` or `ahhh`, which is how that word is spelt."""
+    key = word.lower()
+    if _NOT_STRETCHED(key):
+        return None
+    if len(_STRETCH.sub(r"\1", key)) <= LONGEST_WORD:
+        # A letter that was typed just twice is probably meant twice.
+        doubles = [pair[0] for pair in re.finditer(r"(.)\1+", key) if len(pair[0]) == 2]
+        frequency, best = max(
+            (known + 10 * (form in lexicon.kinds) - 25 * any(d not in form for d in doubles), form)
+            for form in shortenings(key)
+            for known in [lexicon.frequency(form)]
+        )
+        written = lexicon.frequency(key)
+        if written >= 28 and frequency < written + 22:
+            return None
+        if frequency >= _KNOWN:
+            return in_case_of(word, best)
+    return _STRETCH.sub(r"\1\1", word) if lexicon.vocabulary else _STRETCH.sub(r"\1", word)
+
+
+def is_masked(word: str) -> bool:
+    return bool(_MASK.search(word) and has_latin(word)) and 2 < len(word) <= LONGEST_WORD
+
+
+def unmask(word: str, lexicon: Lexicon, language: int) -> str | None:
+    """`f*ck` and `s#!t`, but not `a*b` or a footnoted `word*`."""
+    key = word.lower()
+    stem = key.strip("*")
+    if len(stem) > 3 and stem.isalpha() and lexicon.frequencies(stem)[language] >= 35:
+        return None
+    pattern = "".join(_LEET.get(letter, letter)[0] for letter in _GRAWLIX.sub("*", key))
+    found = lexicon.matching(pattern, language)
+    if found is None and len(pattern) < LONGEST_WORD:
+        found = lexicon.matching(pattern.replace("*", "**", 1), language)
+        found = found if found and lexicon.kinds.get(found) == SWEAR else None
+    if found is None:
+        return None
+    shown = len(pattern) - pattern.count("*")
+    if len(pattern) == 3 and shown == 2 and found in lexicon.kinds:
+        return in_case_of(word, found)
+    if lexicon.kinds.get(found) == SWEAR or (len(pattern) > 3 and shown > 1):
+        return in_case_of(word, found)
+    return None

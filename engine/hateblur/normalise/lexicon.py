@@ -1,0 +1,130 @@
+"""What is a word, how common it is in each language, and which words people disguise."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hateblur.normalise.hashed import Arrays, HashedTable, pack_words, unpack_words
+from hateblur.normalise.language import LANGUAGES
+
+# Frequencies are tenths of a Zipf point: 30 is once in a million words, 40 ten times as often.
+UNKNOWN = (0,) * len(LANGUAGES)
+LONGEST_WORD = 24
+PLAIN, SENSITIVE, SWEAR = range(3)  # sensitive: typical of abusive posts, group names included
+_SEGMENT_COST = 95
+_UNKNOWN_LETTER_COST = 7
+
+
+class Lexicon:
+    """Every known word's frequencies, and a smaller vocabulary that corrections may produce."""
+
+    def __init__(
+        self,
+        frequencies: HashedTable,
+        vocabulary: Sequence[str],
+        traits: NDArray[np.uint8],
+        shortened: HashedTable,
+    ) -> None:
+        """`traits` has a row for each vocabulary word: its frequencies, then its kind."""
+        self._frequencies, self._words = frequencies, vocabulary
+        self._traits, self._shortened = traits, shortened
+        self.vocabulary: dict[str, int] = dict(
+            zip(vocabulary, traits[:, :-1].max(axis=1).tolist(), strict=True)
+        )
+        self.kinds = {vocabulary[i]: int(traits[i, -1]) for i in np.flatnonzero(traits[:, -1])}
+        self._by_length: dict[int, tuple[NDArray[np.intp], NDArray[np.uint16]]] = {}
+
+    @classmethod
+    def empty(cls) -> Self:
+        nothing = HashedTable.build([], 1, np.uint8)
+        return cls(nothing, [], np.zeros((0, len(LANGUAGES) + 1), np.uint8), nothing)
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            HashedTable.from_arrays(arrays, "frequencies"),
+            unpack_words(arrays["vocabulary"]),
+            arrays["traits"].T,
+            HashedTable.from_arrays(arrays, "shortened"),
+        )
+
+    def to_arrays(self) -> Arrays:
+        return {
+            **self._frequencies.to_arrays("frequencies"),
+            **self._shortened.to_arrays("shortened"),
+            "vocabulary": pack_words(self._words),
+            "traits": self._traits.T.copy(),
+        }
+
+    def frequencies(self, word: str) -> Sequence[int]:
+        found = self._frequencies.get(word)
+        if not found and "'" in word:  # l'homme and Ana's are as common as their longer part
+            found = self._frequencies.get(max(word.split("'"), key=len))
+        return found or UNKNOWN
+
+    def frequency(self, word: str) -> int:
+        """In the language where the word is commonest."""
+        return self.vocabulary.get(word) or max(self.frequencies(word))
+
+    def one_letter_longer(self, word: str) -> list[str]:
+        """Common or sensitive words that give `word` when a letter is dropped."""
+        found = (self._words[index] for index in self._shortened.get(word))
+        return [longer for longer in found if len(longer) == len(word) + 1]
+
+    def matching(self, pattern: str, language: int) -> str | None:
+        """The likeliest word with the letters of `pattern`, where `*` is any letter."""
+        indices, letters = self._of_length(len(pattern))
+        fits = np.ones(len(indices), bool)
+        for position, letter in enumerate(pattern):
+            if letter != "*":
+                fits &= letters[position] == min(ord(letter), 0xFFFF)
+        indices = indices[fits]
+        if not len(indices):
+            return None
+        traits = self._traits[indices].astype(int)
+        # People mask what they may not say, so a swear word beats a far commoner plain one.
+        scores = traits[:, language] + np.array([0, 8, 22])[traits[:, -1]]
+        return self._words[int(indices[scores.argmax()])]
+
+    def _of_length(self, length: int) -> tuple[NDArray[np.intp], NDArray[np.uint16]]:
+        if not self._by_length:
+            groups = defaultdict(list)
+            for index, word in enumerate(self._words):
+                groups[len(word)].append(index)
+            self._by_length = {
+                size: (np.array(groups[size], np.intp), self._letters(groups[size], size))
+                for size in range(1, LONGEST_WORD + 1)
+            }
+        return self._by_length[length]
+
+    def _letters(self, indices: list[int], length: int) -> NDArray[np.uint16]:
+        joined = "".join(self._words[index] for index in indices).encode("utf-16-le")
+        return np.frombuffer(joined, "<u2").reshape(-1, length).T.copy()
+
+    def segment(self, letters: str) -> list[str]:
+        """The likeliest split of lower-case letters into words; an unknown stretch stays whole."""
+        known = self.vocabulary.get
+        costs, starts = [0], [0]
+        unknown_cost, unknown_start = _SEGMENT_COST, 0
+        for end in range(1, len(letters) + 1):
+            unknown_cost += _UNKNOWN_LETTER_COST
+            best, best_start = unknown_cost, unknown_start
+            for start in range(max(end - 16, 0), end):
+                if frequency := known(letters[start:end]):
+                    cost = costs[start] + _SEGMENT_COST - frequency
+                    if end - start < 3 and frequency < 62:
+                        cost += 15  # nearly any one or two letters are a word somewhere
+                    if cost < best:
+                        best, best_start = cost, start
+            costs.append(best)
+            starts.append(best_start)
+            if best + _SEGMENT_COST < unknown_cost:
+                unknown_cost, unknown_start = best + _SEGMENT_COST, end
+        words, end = [], len(letters)
+        while end:
+            words.append(letters[starts[end] : end])
+            end = starts[end]
+        return words[::-1]
