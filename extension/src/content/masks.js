@@ -1,0 +1,79 @@
+// Hides text without changing the DOM: highlights cover the letters, and finished animations
+// restyle what a highlight cannot reach (SVG text, and the pictures in a hidden post).
+
+const POST = "article, [role=article], [role=listitem], li, blockquote, tr, .post, .comment, .message";
+/** Beyond this many characters of other text, the element is a page or a thread rather than a post. */
+const POST_EXTRA_CHARACTERS = 1200;
+
+/** The post around a block, or else the block itself. @param {Block} block */
+function postOf({ element, text }) {
+  for (let post = /** @type {Element | null} */ (element); post; post = parentOf(post)) {
+    if (!post.matches(POST)) continue;
+    const isOnePost =
+      post.getElementsByTagName("*").length < LARGE_CHANGE &&
+      !post.querySelector("article, [role=article]") &&
+      collapseSpace(post.textContent ?? "").length <= text.length + POST_EXTRA_CHARACTERS;
+    return isOnePost ? post : element;
+  }
+  return element;
+}
+
+/** @param {Element} element */
+function* textRangesIn(element) {
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) if (isReadable(walker.currentNode)) yield rangeIn(walker.currentNode);
+}
+
+/** @param {Element} element @param {Keyframe} style */
+const restyle = (element, style) => element.animate([style, style], { fill: "forwards" });
+
+/** A set of masks of one look. Each is laid under a key, and lifted by it. @template Key */
+class Masks {
+  /** @type {Map<Key, {ranges: StaticRange[], covered: Element[], animations: Animation[]}>} */
+  laid = new Map();
+  #highlight = new Highlight();
+  #name;
+
+  /** @param {"blur" | "bar" | "veil"} look */
+  constructor(look) {
+    this.#name = `hateblur-${look}`;
+    // Above any highlight of the page's own, and a verdict above a veil.
+    this.#highlight.priority = look === "veil" ? 2 ** 30 : 2 ** 30 + 1;
+  }
+
+  /** Pages may clear the registry to reset their own highlights, so call this now and then. */
+  register() {
+    if (this.laid.size && CSS.highlights.get(this.#name) !== this.#highlight) {
+      CSS.highlights.set(this.#name, this.#highlight);
+    }
+  }
+
+  /** @param {Key} key @param {StaticRange[]} ranges @param {Element[]} [pictures] */
+  lay(key, ranges, pictures = []) {
+    this.lift(key);
+    if (!ranges.length) return;
+    for (const range of ranges) this.#highlight.add(range);
+    const drawn = [...new Set(ranges.map((range) => range.startContainer.parentElement))].filter(
+      (parent) => parent instanceof SVGTextContentElement,
+    );
+    const animations = [
+      ...drawn.map((text) => restyle(text, { opacity: 0 })),
+      ...pictures.map((picture) => restyle(picture, { filter: "contrast(0)" })),
+    ];
+    this.laid.set(key, { ranges, covered: [...drawn, ...pictures], animations });
+    this.register();
+  }
+
+  /** @param {Key} key */
+  lift(key) {
+    const mask = this.laid.get(key);
+    if (!mask) return;
+    this.laid.delete(key);
+    for (const range of mask.ranges) this.#highlight.delete(range);
+    for (const animation of mask.animations) animation.cancel();
+  }
+
+  liftAll() {
+    for (const key of this.laid.keys()) this.lift(key);
+  }
+}
