@@ -1,7 +1,7 @@
 """Undoes the disguises of one word. Each function returns None to leave the word as it is."""
 
 import re
-from itertools import groupby, product
+from itertools import groupby, islice, product
 
 from hateblur.normalise.letters import TO_LATIN, has_latin, has_other_script, in_case_of, visible
 from hateblur.normalise.lexicon import LONGEST_WORD, SWEAR, Lexicon
@@ -17,11 +17,17 @@ has_leet = re.compile(f"[{re.escape(''.join(_LEET))}]").search
 is_stretched = re.compile(r"([^\W\d_])\1\1").search
 _STRETCH = re.compile(r"([^\W\d_])\1{2,}", re.IGNORECASE)
 _DOTTED = re.compile(r"[^\W_](?:[._*/·+|-][^\W_]){2,}").fullmatch
+_DOTTED_PART = re.compile(r"(?<![^\W_])[^\W\d_]([._-])(?:[^\W\d_]\1){3,}[^\W\d_](?![^\W_])")
 _SEPARATORS = re.compile(r"[._·-]")
-_QUANTITY = re.compile(r"[$€£]?\d+[^\W\d]{1,2}|[^\W\d]{0,2}[$€£]\d+\w*|\d+[$€£]").fullmatch
+_QUANTITY = re.compile(
+    r"[$€£]?\d+'?[^\W\d]{1,2}|\d\d+(?:ste|ème|eme|mph|min|hrs|lbs|fps)|[^\W\d]{0,2}[$€£]\d+\w*|\d+[$€£]"
+).fullmatch
 _MODEL_NUMBER = re.compile(r"([^\W\d]+)\d+").fullmatch
-_PLAINLY_LEET = re.compile(r"[A-Za-z][a-z]*(?:[0134@!][a-z]+)*[0134@!][a-z]{2,}").fullmatch
+_PLAINLY_LEET = re.compile(
+    r"(?![\da-f]+$)[A-Za-z](?:[a-z]*[013457@$!€])+?[a-z]{2,}(?:[013457@$!€][a-z]+)*"
+).fullmatch
 _NOT_STRETCHED = re.compile(r"w{3}|[ivxlcdm]*(?:iii|xxx|ccc)[ivx]*|(.)\1+|ieee").fullmatch
+_COMPOUND_JOINT = re.compile(r"(?<=\w{3})(?<![flmnst])([flmnst])\1\1(?!\1)\w{3}").search  # Schifffahrt
 _MASK = re.compile(r"[*#%]")
 _GRAWLIX = re.compile(r"[*#%@$!]")
 
@@ -68,25 +74,32 @@ def undot(word: str, lexicon: Lexicon, closed: bool) -> str | None:
     return joined if lexicon.frequency(key) >= _KNOWN or len(key) > 5 or not lexicon.kinds else None
 
 
+def _first_reading(word: str) -> str:
+    return "".join(_LEET.get(letter, letter)[0] for letter in word)
+
+
+def undot_parts(word: str) -> str:
+    """The dotted stretches of a compound, as in `d.o.e.s.n't`."""
+    return _DOTTED_PART.sub(lambda part: part[0] if part[0].isupper() else part[0][::2], word)
+
+
 def unleet(word: str, lexicon: Lexicon) -> str | None:
     """`h4te` and `$tup!d`, but not `5th`, `mp3`, `A55` or `iPhone5`."""
-    key = word.lower()
+    key = word.lower().replace("’", "'")
     if len(key) < 3 or not has_latin(key) or (_QUANTITY(key) and key != "4ss"):
         return None
     if not lexicon.vocabulary:
-        plain = "".join(_LEET.get(letter, letter)[0] for letter in word)
-        return plain if _PLAINLY_LEET(word) else None
+        return _first_reading(word) if _PLAINLY_LEET(word) else None
     best, best_frequency = "", _KNOWN - 1
-    readings = product(*(_LEET.get(letter, letter) for letter in key))
-    for _, letters in zip(range(_MOST_READINGS), readings, strict=False):
-        reading = "".join(letters)
+    readings = map("".join, product(*(_LEET.get(letter, letter) for letter in key)))
+    for rank, reading in enumerate(islice(readings, _MOST_READINGS)):
         if is_stretched(reading):
             reading = unstretch(reading, lexicon) or reading
-        frequency = lexicon.frequency(reading) + 10 * (reading in lexicon.kinds)
+        frequency = lexicon.frequency(reading) + 10 * (reading in lexicon.kinds) - 8 * (rank > 0)
         if frequency > best_frequency and reading.replace("'", "").isalpha():
             best, best_frequency = reading, frequency
     if not best:
-        return None
+        return _first_reading(word) if len(word) > 6 and _PLAINLY_LEET(word) else None
     model = _MODEL_NUMBER(word)
     if best in lexicon.kinds:
         is_code = model and len(word) < 4 and not word.islower()
@@ -105,7 +118,7 @@ def shortenings(key: str) -> list[str]:
     """The word with each run of one letter cut to one or two."""
     runs = [(letter, len(list(run))) for letter, run in groupby(key)]
     forms = product(*((letter, letter * 2) if size > 1 else (letter,) for letter, size in runs))
-    return ["".join(form) for _, form in zip(range(_MOST_READINGS), forms, strict=False)]
+    return ["".join(form) for form in islice(forms, _MOST_READINGS)]
 
 
 def unstretch(word: str, lexicon: Lexicon) -> str | None:
@@ -114,19 +127,24 @@ def unstretch(word: str, lexicon: Lexicon) -> str | None:
     if _NOT_STRETCHED(key):
         return None
     if len(_STRETCH.sub(r"\1", key)) <= LONGEST_WORD:
-        # A letter that was typed just twice is probably meant twice.
-        doubles = [pair[0] for pair in re.finditer(r"(.)\1+", key) if len(pair[0]) == 2]
+        # A letter typed just twice is probably meant twice, and so may a stretched e or o be.
+        doubles = [run[0] for run in re.finditer(r"(.)\1+", key) if len(run[0]) == 2]
         frequency, best = max(
-            (known + 10 * (form in lexicon.kinds) - 25 * any(d not in form for d in doubles), form)
+            (
+                lexicon.frequency(form)
+                + 6 * (form in lexicon.kinds)
+                + 4 * ("ee" in form or "oo" in form)
+                - 25 * any(double not in form for double in doubles),
+                form,
+            )
             for form in shortenings(key)
-            for known in [lexicon.frequency(form)]
         )
         written = lexicon.frequency(key)
         if written >= 28 and frequency < written + 22:
             return None
         if frequency >= _KNOWN:
             return in_case_of(word, best)
-    return _STRETCH.sub(r"\1\1", word) if lexicon.vocabulary else _STRETCH.sub(r"\1", word)
+    return None if _COMPOUND_JOINT(key) else _STRETCH.sub(r"\1", word)
 
 
 def is_masked(word: str) -> bool:
@@ -136,10 +154,13 @@ def is_masked(word: str) -> bool:
 def unmask(word: str, lexicon: Lexicon, language: int) -> str | None:
     """`f*ck` and `s#!t`, but not `a*b` or a footnoted `word*`."""
     key = word.lower()
+    if "'" in key or "’" in key:
+        parts = re.split("(['’])", word)
+        return "".join((is_masked(part) and unmask(part, lexicon, language)) or part for part in parts)
     stem = key.strip("*")
     if len(stem) > 3 and stem.isalpha() and lexicon.frequencies(stem)[language] >= 35:
         return None
-    pattern = "".join(_LEET.get(letter, letter)[0] for letter in _GRAWLIX.sub("*", key))
+    pattern = _first_reading(_GRAWLIX.sub("*", key))
     found = lexicon.matching(pattern, language)
     if found is None and len(pattern) < LONGEST_WORD:
         found = lexicon.matching(pattern.replace("*", "**", 1), language)

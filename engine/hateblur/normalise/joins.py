@@ -6,32 +6,50 @@ from operator import add
 
 from hateblur.normalise.disguises import unleet
 from hateblur.normalise.letters import in_case_of
-from hateblur.normalise.lexicon import SWEAR, Lexicon
+from hateblur.normalise.lexicon import LONGEST_WORD, SWEAR, Lexicon
 from hateblur.normalise.pieces import Kind
-from hateblur.normalise.sentence import Sentence
+from hateblur.normalise.sentence import Chunk, Sentence
 
 has_spaced_letters = re.compile(r" [^\W_] [^\W_]\b(?<=\b[^\W_] . .)").search
+# The first and last letters may carry an elision: `l'e u r o p a`, `d o e s n't`.
+_is_letter = re.compile(r"[^\W_]").fullmatch
+_ends_in_letter = re.compile(r"(?:\w{1,5}')?[^\W_]").fullmatch
+_starts_with_letter = re.compile(r"[^\W_](?:'\w{1,2})?").fullmatch
+_LONGEST_RUN = 80
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 
 
-def has_broken_word(keys: Sequence[str], lexicon: Lexicon) -> bool:
-    return not lexicon.kinds.keys().isdisjoint(map(add, keys, keys[1:]))
+def has_broken_word(chunks: Sequence[Chunk], lexicon: Lexicon, language: int) -> bool:
+    keys = [chunk.key for chunk in chunks]
+    joined = list(map(add, keys, keys[1:]))
+    return not lexicon.vocabulary.keys().isdisjoint(joined) and any(
+        word in lexicon.vocabulary and _is_broken(keys[i], keys[i + 1], lexicon, language)
+        for i, word in enumerate(joined)
+    )
 
 
 def join_broken_words(sentence: Sentence, lexicon: Lexicon) -> None:
-    """`mus lims`, where the whole is far likelier than two words in a row."""
-    keys, tokens, language = sentence.keys, sentence.tokens, sentence.language
+    keys, tokens = sentence.keys, sentence.tokens
     for first, joined in enumerate(list(map(add, keys, keys[1:]))):
-        if joined not in lexicon.kinds or len(joined) < 4:
-            continue
-        if not all(tokens[i].kind is Kind.WORD and sentence.is_open(i) for i in (first, first + 1)):
-            continue
-        if sentence.gap_after(first) != 1 or tokens[first + 1].text.istitle():
-            continue
-        parts = [_as_word(keys[i], lexicon, language) for i in (first, first + 1)]
-        whole = lexicon.frequencies(joined)[language]
-        if whole >= 25 and min(parts) < 42 and whole > sum(parts) - 62:
+        if (
+            joined in lexicon.vocabulary
+            and all(tokens[i].kind is Kind.WORD and sentence.is_open(i) for i in (first, first + 1))
+            and sentence.gap_after(first) == 1
+            and (tokens[first + 1].text.islower() or (tokens[first].text + tokens[first + 1].text).isupper())
+            and _is_broken(keys[first], keys[first + 1], lexicon, sentence.language)
+        ):
             sentence.rewrite(first, in_case_of(tokens[first].text, joined), first + 1)
+
+
+def _is_broken(left: str, right: str, lexicon: Lexicon, language: int) -> bool:
+    """`mus lims`, where the whole is far likelier than two words in a row."""
+    if not left or not right or left == right or len(left + right) < 4:
+        return False
+    parts = _as_word(left, lexicon, language), _as_word(right, lexicon, language)
+    if min(parts) >= 42:
+        return False
+    whole = lexicon.frequencies(left + right)[language]
+    return whole >= 25 and whole > sum(parts) - (58 if left + right in lexicon.kinds else 36)
 
 
 def _as_word(key: str, lexicon: Lexicon, language: int) -> int:
@@ -43,10 +61,14 @@ def _as_word(key: str, lexicon: Lexicon, language: int) -> int:
 def join_spaced_letters(sentence: Sentence, lexicon: Lexicon) -> None:
     """`s t u p i d`, but not `u r a`, `A B C D` or `1 2 3`."""
     tokens, first = sentence.tokens, 0
-    single = [len(token.key) == len(token.text) == 1 and token.key.isalnum() for token in tokens]
     while first < len(tokens):
         last = first
-        while single[last] and single[last + 1 : last + 2] == [True] and sentence.gap_after(last) == 1:
+        while (
+            last + 1 < len(tokens)
+            and (_is_letter if last > first else _ends_in_letter)(tokens[last].key)
+            and _starts_with_letter(tokens[last + 1].key)
+            and sentence.gap_after(last) == 1
+        ):
             last += 1
         if last - first > 1:
             _join_run(sentence, first, last, lexicon)
@@ -54,24 +76,29 @@ def join_spaced_letters(sentence: Sentence, lexicon: Lexicon) -> None:
 
 
 def _join_run(sentence: Sentence, first: int, last: int, lexicon: Lexicon) -> None:
-    written = "".join(token.text for token in sentence.tokens[first : last + 1])
-    letters = "".join(sentence.keys[first : last + 1])
+    texts = [token.text for token in sentence.tokens[first : last + 1]]
+    keys = sentence.keys[first : last + 1]
+    letters = "".join([keys[0][-1], *keys[1:-1], keys[-1][0]])
     if letters in _ALPHABET:
         return
     if not letters.isalpha():
-        if len(letters) < 20 and (plain := unleet(written, lexicon)):
+        if len(letters) < LONGEST_WORD and (plain := unleet("".join(texts), lexicon)):
             sentence.rewrite(first, plain, last)
         return
-    whole = lexicon.frequency(letters) >= 30 or not lexicon.vocabulary
+    if lexicon.vocabulary:
+        words = lexicon.segment(letters, sentence.language if len(letters) < _LONGEST_RUN else None)
+        spells_something = len(letters) > 6 or any(_is_spelt_out(word, letters, lexicon) for word in words)
+    else:
+        words, spells_something = [letters], len(letters) > 3
     start = 0
-    for word in [letters] if whole else lexicon.segment(letters):
-        known = lexicon.frequency(word)
-        if (
-            (len(word) > 4 and (known or not lexicon.vocabulary or len(word) > 6))
-            or (len(word) == 4 and (known >= 40 or word in lexicon.kinds or not lexicon.vocabulary))
-            or (len(word) == 3 and ((known >= 50 and word != "usa") or lexicon.kinds.get(word) == SWEAR))
-            or (len(word) == 2 and known >= 60 and len(letters) > 7)
-        ):
-            end = start + len(word)
-            sentence.rewrite(first + start, written[start:end], first + end - 1)
-        start += len(word)
+    for word in words if spells_something else ():
+        end = start + len(word)
+        if len(word) > 1:
+            sentence.rewrite(first + start, "".join(texts[start:end]), first + end - 1)
+        start = end
+
+
+def _is_spelt_out(word: str, run: str, lexicon: Lexicon) -> bool:
+    if len(word) == 3:
+        return lexicon.kinds.get(word) == SWEAR or (word == run != "usa" and lexicon.frequency(word) >= 48)
+    return len(word) > 3 and (word in lexicon.kinds or lexicon.frequency(word) >= (20 if word[4:] else 38))

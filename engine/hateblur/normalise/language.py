@@ -19,7 +19,9 @@ def _pack(lanes: Sequence[int]) -> int:
 
 
 def votes_for(frequencies: Sequence[int]) -> int:
-    return _pack([frequency - _UNSEEN if frequency > _UNSEEN else 0 for frequency in frequencies])
+    return _pack(
+        [frequency - _UNSEEN if frequency > _UNSEEN else 0 for frequency in frequencies[: len(LANGUAGES)]]
+    )
 
 
 # Vietnamese starts last: without accents it shares many short words with every other language.

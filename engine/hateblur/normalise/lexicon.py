@@ -9,13 +9,29 @@ from numpy.typing import NDArray
 
 from hateblur.normalise.hashed import Arrays, HashedTable, pack_words, unpack_words
 from hateblur.normalise.language import LANGUAGES
+from hateblur.normalise.letters import unaccented
 
 # Frequencies are tenths of a Zipf point: 30 is once in a million words, 40 ten times as often.
-UNKNOWN = (0,) * len(LANGUAGES)
+EDITED = len(LANGUAGES)  # after each language's frequency comes that in edited text
+UNKNOWN = bytes(EDITED + 1)
 LONGEST_WORD = 24
 PLAIN, SENSITIVE, SWEAR = range(3)  # sensitive: typical of abusive posts, group names included
 _SEGMENT_COST = 95
 _UNKNOWN_LETTER_COST = 7
+_NO_VOWELS = str.maketrans("", "", "aeiou")
+
+
+def is_standard(frequencies: bytes) -> bool:
+    """Whether editors print the word about as often as people type it."""
+    return frequencies[EDITED] > 0 and frequencies[EDITED] + 13 >= max(frequencies)
+
+
+def vowelless_key(word: str) -> str:
+    return "~" + word[0] + word[1:].translate(_NO_VOWELS)
+
+
+def accentless_key(word: str) -> str:
+    return "=" + unaccented(word)
 
 
 class Lexicon:
@@ -59,11 +75,11 @@ class Lexicon:
             "traits": self._traits.T.copy(),
         }
 
-    def frequencies(self, word: str) -> Sequence[int]:
+    def frequencies(self, word: str) -> bytes:
         found = self._frequencies.get(word)
         if not found and "'" in word:  # l'homme and Ana's are as common as their longer part
             found = self._frequencies.get(max(word.split("'"), key=len))
-        return found or UNKNOWN
+        return bytes(found) or UNKNOWN
 
     def frequency(self, word: str) -> int:
         """In the language where the word is commonest."""
@@ -71,8 +87,17 @@ class Lexicon:
 
     def one_letter_longer(self, word: str) -> list[str]:
         """Common or sensitive words that give `word` when a letter is dropped."""
-        found = (self._words[index] for index in self._shortened.get(word))
-        return [longer for longer in found if len(longer) == len(word) + 1]
+        return [longer for longer in self._expansions(word) if len(longer) == len(word) + 1]
+
+    def with_vowels(self, word: str) -> list[str]:
+        """Common English words that give `word` when vowels are dropped."""
+        return [longer for longer in self._expansions(vowelless_key(word)) if len(longer) > len(word)]
+
+    def with_accents(self, word: str) -> list[str]:
+        return self._expansions(accentless_key(word))
+
+    def _expansions(self, key: str) -> list[str]:
+        return [self._words[index] for index in self._shortened.get(key)]
 
     def matching(self, pattern: str, language: int) -> str | None:
         """The likeliest word with the letters of `pattern`, where `*` is any letter."""
@@ -104,9 +129,17 @@ class Lexicon:
         joined = "".join(self._words[index] for index in indices).encode("utf-16-le")
         return np.frombuffer(joined, "<u2").reshape(-1, length).T.copy()
 
-    def segment(self, letters: str) -> list[str]:
-        """The likeliest split of lower-case letters into words; an unknown stretch stays whole."""
-        known = self.vocabulary.get
+    def segment(self, letters: str, language: int | None = None) -> list[str]:
+        """The likeliest split of lower-case letters into words; an unknown stretch stays whole.
+
+        Given a language it weighs every known word, which is slower than using the vocabulary.
+        """
+
+        def in_language(word: str) -> int:
+            frequencies = self.frequencies(word)
+            return max(frequencies[language or 0], max(frequencies) - 20)
+
+        known = self.vocabulary.get if language is None else in_language
         costs, starts = [0], [0]
         unknown_cost, unknown_start = _SEGMENT_COST, 0
         for end in range(1, len(letters) + 1):

@@ -1,137 +1,112 @@
 """Runs the stages in order over a text."""
 
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from hateblur.normalise import disguises, joins
+from hateblur.normalise import disguises
+from hateblur.normalise.candidates import Seen
 from hateblur.normalise.edits import Edit, Normalised
-from hateblur.normalise.language import FOREIGN_VOTES, LANGUAGES, OTHER, VI, elect, votes_for
+from hateblur.normalise.hashed import HashedTable
+from hateblur.normalise.language import LANGUAGES, VI
 from hateblur.normalise.letters import in_case_of
 from hateblur.normalise.lexicon import Lexicon
-from hateblur.normalise.pieces import Kind, cut
-from hateblur.normalise.sentence import Chunk, Sentence, Token
-from hateblur.normalise.spelling import RARE, makes_slur, respell
-from hateblur.normalise.vietnamese import Diacritics
+from hateblur.normalise.nonstandard import Corrector, Ranker
+from hateblur.normalise.pieces import Kind
+from hateblur.normalise.reader import LONGEST_CACHED, Reader
+from hateblur.normalise.sentence import Sentence
+from hateblur.normalise.spelling import makes_slur, respell
+from hateblur.normalise.vietnamese import Diacritics, lacks_accents
 
-LEXICON_FILE, DIACRITICS_FILE = "lexicon.npz", "diacritics.npz"
-REPLACEMENTS_FILE = "replacements.json"
+LEXICON_FILE, DIACRITICS_FILE, RANKER_FILE = "lexicon.npz", "diacritics.npz", "ranker.npz"
+CORRECTIONS_FILE, DETECTOR_FILE = "corrections.json", "detector.onnx"
 
-_CACHED_CHUNKS = 16_384
-_LONGEST_CACHED = 32
-_ANY_LANGUAGE = (1 << len(LANGUAGES)) - 1
-_SENTENCE_END = re.compile(r"[.!?\n](?:(?<=\n)|(?<=\S\S.)(?=\s))")
-
-
-def _is_initial(word: str) -> bool:
-    return len(word) == 1 and word.isupper() and word != "U"
+_CACHED_REPAIRS = 4096
 
 
 class Normaliser:
-    """Call it with a text. Without tables it cleans up and undoes what needs no word list."""
+    """Call it with a text. Without tables it cleans up, and undoes what needs no word list."""
 
     def __init__(
         self,
         lexicon: Lexicon | None = None,
-        replacements: Mapping[str, Mapping[str, str]] | None = None,
+        settled: Sequence[Mapping[str, str]] = ({},) * len(LANGUAGES),
+        seen: Sequence[Mapping[str, Seen]] = ({},) * len(LANGUAGES),
         diacritics: Diacritics | None = None,
+        corrector: Corrector | None = None,
     ) -> None:
+        """For each language, `settled` words always get one correction; `seen` ones depend on context."""
         self._lexicon = lexicon or Lexicon.empty()
-        self._replacements = [(replacements or {}).get(language, {}) for language in LANGUAGES]
-        self._diacritics = diacritics
-        self._cached_chunk = lru_cache(_CACHED_CHUNKS)(self._read_chunk)
-        self._cached_repair = lru_cache(_CACHED_CHUNKS // 4)(self._repair)
+        self._settled, self._seen, self._diacritics, self.corrector = settled, seen, diacritics, corrector
+        disputed = [{word for word, forms in words.items() if _is_disputed(word, forms)} for words in seen]
+        self._listed = [words.union(table) for words, table in zip(disputed, settled, strict=True)]
+        self.reader = Reader(self._lexicon, self._listed)
+        self._cached_repair = lru_cache(_CACHED_REPAIRS)(self._repair)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Reads the tables that `train_normaliser` wrote."""
+        corrections = json.loads((folder / CORRECTIONS_FILE).read_bytes())
         with np.load(folder / LEXICON_FILE) as words, np.load(folder / DIACRITICS_FILE) as accents:
             lexicon, diacritics = Lexicon.from_arrays(words), Diacritics.from_arrays(accents)
-        return cls(lexicon, json.loads((folder / REPLACEMENTS_FILE).read_bytes()), diacritics)
+        with np.load(folder / RANKER_FILE) as arrays:
+            ranker = Ranker(lexicon, corrections["seen"], HashedTable.from_arrays(arrays, "pairs"), arrays)
+        corrector = Corrector(ranker, (folder / DETECTOR_FILE).read_bytes())
+        return cls(lexicon, corrections["settled"], corrections["seen"], diacritics, corrector)
 
     def __call__(self, text: str) -> Normalised:
-        cached, read = self._cached_chunk, self._read_chunk
-        parts, start, all_votes = [], 0, 0
-        for end in [*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]:
-            if written := text[start:end].split():
-                chunks = [cached(w) if len(w) <= _LONGEST_CACHED else read(w) for w in written]
-                votes = doubtful = 0
-                for chunk in chunks:
-                    votes += chunk.votes
-                    doubtful |= chunk.doubtful
-                parts.append((start, end, written, chunks, votes, doubtful))
-                all_votes += votes
-            start = end
-        context = elect(all_votes) if len(parts) > 1 else None
         edits: list[Edit] = []
-        for start, end, written, chunks, votes, doubtful in parts:
-            language = elect(votes, context)
-            spaced = joins.has_spaced_letters(text, start, end)
-            broken = language < VI and joins.has_broken_word([c.key for c in chunks], self._lexicon)
-            if spaced or broken or doubtful >> language & 1:
-                sentence = Sentence(text, start, written, chunks, language)
-                if spaced:
-                    joins.join_spaced_letters(sentence, self._lexicon)
-                if broken:
-                    joins.join_broken_words(sentence, self._lexicon)
-                self._rewrite_words(sentence)
-                edits += sentence.edits()
+        for sentence in self.reader.sentences(text):
+            undecided = self.apply_rules(sentence)
+            if undecided and self.corrector:
+                for index, form in self.corrector.corrections(sentence, undecided).items():
+                    sentence.rewrite(index, in_case_of(sentence.tokens[index].text, form))
+            if sentence.language == VI and self._diacritics:
+                self._diacritics.restore(sentence)
+            edits += sentence.edits()
         return Normalised(text, edits)
 
-    def _read_chunk(self, written: str) -> Chunk:
-        tokens, votes, doubts, first_word = [], 0, 0, ""
-        for start, end, text, kind in cut(written, self._lexicon):
-            key, doubtful = text.lower().replace("’", "'"), 0
-            if kind <= Kind.PART:
-                frequencies = self._lexicon.frequencies(key)
-                if len(key) > 1:
-                    votes += votes_for(frequencies)
-                first_word = first_word or key
-                doubtful = 1 << VI
-                for language in range(VI):
-                    if frequencies[language] < RARE or key in self._replacements[language]:
-                        doubtful |= 1 << language
-            elif kind is Kind.MASKED:
-                doubtful = _ANY_LANGUAGE
-            elif kind is Kind.FOREIGN:
-                votes += FOREIGN_VOTES
-                doubtful = _ANY_LANGUAGE ^ 1 << OTHER
-            elif kind is Kind.CODE:
-                votes += 4 * FOREIGN_VOTES
-            changed = text != written[start:end]
-            tokens.append(Token(start, end, text, key, kind, doubtful, changed))
-            doubts |= _ANY_LANGUAGE if changed else doubtful
-        return Chunk(tuple(tokens), votes, doubts, first_word)
-
-    def _rewrite_words(self, sentence: Sentence) -> None:
+    def apply_rules(self, sentence: Sentence) -> list[int]:
+        """Rewrites the words that need no model, and returns the places of those that do."""
         language, tokens = sentence.language, sentence.tokens
-        bit, table = 1 << language, self._replacements[language]
-        for index, token in enumerate(tokens):
-            if token.text == "RT":
-                if index + 1 < len(tokens) and not tokens[index + 1].text:
-                    sentence.rewrite(index, "")
-            elif token.doubtful & bit and sentence.is_open(index):
-                if token.kind is Kind.WORD and token.key in table and not _is_initial(token.text):
-                    new: str | None = in_case_of(token.text, table[token.key])
-                elif len(token.text) <= _LONGEST_CACHED:
-                    new = self._cached_repair(token.text, token.kind, language)
-                else:
-                    continue
-                if new and not makes_slur(token.text, new):
-                    sentence.rewrite(index, new)
-        if language == VI and self._diacritics:
-            self._diacritics.restore(sentence)
+        bit, settled, listed = 1 << language, self._settled[language], self._listed[language]
+        # In text typed without accents, a syllable is not teen code but a syllable.
+        syllables = self._diacritics if language == VI and lacks_accents(sentence) else None
+        undecided = []
+        for index in [i for i, token in enumerate(tokens) if token.doubtful & bit or token.key == "rt"]:
+            _, _, text, key, kind, *_ = tokens[index]
+            new = None
+            if not sentence.is_open(index) or len(text) > LONGEST_CACHED:
+                continue
+            if key == "rt" and index + 1 < len(tokens) and not tokens[index + 1].text:
+                new = ""  # it introduces a mention
+            elif syllables and syllables.is_syllable(key):
+                continue
+            elif kind is Kind.WORD and key in settled and not _may_be_initials(text):
+                new = in_case_of(text, settled[key])
+            elif key not in listed:
+                new = self._cached_repair(text, kind, language)
+            if new is not None and not makes_slur(text, new):
+                sentence.rewrite(index, new)
+            elif kind is Kind.WORD and (language < VI or key in listed):
+                undecided.append(index)
+        return undecided
 
     def _repair(self, word: str, kind: Kind, language: int) -> str | None:
         if kind is Kind.MASKED:
             return disguises.unmask(word, self._lexicon, language)
         if kind is Kind.FOREIGN:
             return disguises.from_other_script(word, self._lexicon)
-        if self._lexicon.frequencies(word.lower())[language] >= RARE:
-            return None
         return respell(word, self._lexicon, language)
+
+
+def _is_disputed(word: str, forms: Seen) -> bool:
+    return forms.get(word, 0) < 0.9 * sum(forms.values())
+
+
+def _may_be_initials(word: str) -> bool:
+    return len(word) < 3 and word.isupper()

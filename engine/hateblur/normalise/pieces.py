@@ -34,7 +34,7 @@ _LETTER = f"[\\w{MARKS}{INVISIBLE}@$*€£]"
 _PIECE = re.compile(
     f"(?P<link>{LINK})"
     f"|(?P<emoji>{EMOJI})"
-    r"|(?P<mention>@\w++(?![@$*]|!\w)(?:@[\w.-]++|:(?!\S))?|[<\[](?i:user|url)[>\]])"
+    r"|(?P<mention>@\w++(?![@$*€£]|!\w)(?:@[\w.-]++|:(?!\S))?|[<\[](?i:user|url)[>\]])"
     f"|#(?P<hashtag>(?!(?:include|define|ifn?def|endif|pragma)\\b)[\\w{MARKS}]++)"
     f"|(?P<word>{_LETTER}++(?:(?:[#%!]{{1,4}}|['’.|+/·¡-]){_LETTER}++)*+)"
     r"|(?s:.)"
@@ -138,6 +138,8 @@ def _words(written: str, lexicon: Lexicon, closed: bool) -> Iterator[Piece]:
         disguises.has_leet(word) and disguises.unleet(word, lexicon)
     ):
         yield Piece(0, size, in_case_of(plain, plain.lower()), Kind.WORD)
+    elif (joined := disguises.undot_parts(word)) != word:
+        yield Piece(0, size, joined, Kind.PART)
     elif disguises.is_masked(word):
         yield Piece(0, size, word, Kind.MASKED)
     elif not _has_joint(word) or word.lower() in ("w/o", "b/c"):

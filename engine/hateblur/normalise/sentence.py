@@ -15,6 +15,7 @@ class Token(NamedTuple):
     text: str
     key: str  # `text` in lower case
     kind: Kind
+    frequencies: bytes
     doubtful: int  # a bit for each language in which a later stage may rewrite it
     changed: bool
 
@@ -56,9 +57,11 @@ class Sentence:
         """Whether no stage has rewritten this token yet."""
         return index not in self.rewrites and bool(self.keys[index])
 
+    def span(self, index: int) -> tuple[int, int]:
+        return self.offsets[index] + self.tokens[index].start, self.offsets[index] + self.tokens[index].end
+
     def gap_after(self, index: int) -> int:
-        following = self.offsets[index + 1] + self.tokens[index + 1].start
-        return following - self.offsets[index] - self.tokens[index].end
+        return self.span(index + 1)[0] - self.span(index)[1]
 
     def edits(self) -> Iterator[Edit]:
         tokens, offsets, rewrites = self.tokens, self.offsets, self.rewrites

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hateblur.normalise.hashed import Arrays, HashedTable, pack_words, unpack_words
+from hateblur.normalise.language import VI
 from hateblur.normalise.letters import in_case_of, unaccented
 from hateblur.normalise.pieces import Kind
 from hateblur.normalise.sentence import Sentence
@@ -28,6 +29,12 @@ def _move_tone(match: re.Match[str]) -> str:
 def usual_tone_placement(text: str) -> str:
     """`hoà` and `hòa` are one syllable; the second is the commoner spelling."""
     return _LATE_TONE.sub(_move_tone, text)
+
+
+def lacks_accents(sentence: Sentence) -> bool:
+    """About four syllables in five have an accent, when the writer types them."""
+    plain = [token.key.isascii() for token in sentence.tokens if token.frequencies[VI] >= 40]
+    return 4 * sum(plain) >= 3 * len(plain)
 
 
 class Diacritics:
@@ -64,8 +71,7 @@ class Diacritics:
             for i, key in enumerate(keys)
             if key in self._readings and tokens[i].kind <= Kind.PART and sentence.is_open(i)
         ]
-        accented = sum(not token.key.isascii() for token in tokens if token.kind is Kind.WORD)
-        if 3 * accented > len(bare):
+        if not lacks_accents(sentence):
             # The writer types accents, so a syllable that can stand without any is meant so.
             bare = [i for i in bare if keys[i] not in self._known]
         if not bare:

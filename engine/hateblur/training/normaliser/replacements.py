@@ -1,49 +1,81 @@
-"""The table of each non-standard word's usual correction."""
+"""What annotators made of each word, and which corrections need no context."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
+from itertools import pairwise
 
-from hateblur.normalise.language import LANGUAGES, VI
-from hateblur.normalise.letters import unaccented
-from hateblur.normalise.lexicon import SWEAR, Lexicon
+import numpy as np
+
+from hateblur.normalise.context import ASSOCIATION_UNIT, pair_symbol
+from hateblur.normalise.hashed import HashedTable
+from hateblur.normalise.language import EN, ES, FR, IT, LANGUAGES, VI
+from hateblur.normalise.lexicon import SWEAR, Lexicon, is_standard
 from hateblur.normalise.spelling import makes_slur
 from hateblur.training.normaliser.sources import Post
 
-Corrections = dict[str, Counter[str]]
+Counts = dict[str, Counter[str]]
+
+_PAIRS_KEPT = {EN: 150_000, ES: 30_000, IT: 20_000, VI: 50_000}
+_WRITTEN_COUNT = 2  # a listed abbreviation weighs as much as this many annotations
 
 
-def count_corrections(posts: Iterable[Post]) -> Corrections:
-    counts: Corrections = defaultdict(Counter)
-    for post in posts:
-        for (word, gold), (_, following) in zip(post, [*post[1:], ("", ".")], strict=True):
-            if gold and following:  # an empty correction merges two words
-                counts[word.lower()][gold] += 1
-    return dict(counts)
-
-
-def written_abbreviations(language: str) -> dict[str, str]:
+def written_abbreviations(language: int) -> dict[str, str]:
     """The model-written list, for what the corpora lack."""
-    rows = (files(__package__) / "abbreviations" / f"{language}.txt").read_text("utf-8").splitlines()
+    path = files(__package__) / "abbreviations" / f"{LANGUAGES[language]}.txt"
+    rows = path.read_text("utf-8").splitlines() if path.is_file() else []
     pairs = (row.split(": ") for row in rows if not row.startswith("#"))
     return {short: full for full, shorts in pairs for short in shorts.split()}
 
 
-def usual_corrections(counts: Corrections, lexicon: Lexicon, language: str) -> dict[str, str]:
-    table = {}
-    for word, golds in counts.items():
-        gold, count = golds.most_common(1)[0]
-        frequency = lexicon.frequencies(word)[LANGUAGES.index(language)]
-        needed = 1 + (frequency >= 42) + 2 * (frequency >= 55)  # a common word is probably standard
-        if count >= needed and 2 * count > golds.total() and is_safe(word, gold, lexicon):
-            table[word] = gold
-    if language == LANGUAGES[VI]:  # accents alone are restored in context
-        table = {word: gold for word, gold in table.items() if unaccented(gold) != word}
+def count_corrections(posts: Iterable[Post], listed: Mapping[str, str], lexicon: Lexicon) -> Counts:
+    """Leaves out the words that nobody would think of correcting."""
+    counts: Counts = defaultdict(Counter)
+    for word, form in listed.items():
+        counts[word][form] += _WRITTEN_COUNT
+    for post in posts:
+        for (written, gold), (_, following) in pairwise([*post, ("", ".")]):
+            word = written.lower()
+            # An empty correction merges two words.
+            if gold and following and word.replace("'", "").replace("/", "").isalnum():
+                counts[word][gold if _is_safe(word, gold, lexicon) else word] += 1
+    return {
+        word: forms
+        for word, forms in counts.items()
+        if forms[word] < forms.total() or not is_standard(lexicon.frequencies(word))
+    }
+
+
+def _is_safe(word: str, gold: str, lexicon: Lexicon) -> bool:
+    """No correction makes a slur, or takes the sting out of a swear word."""
+    if makes_slur(word, gold):
+        return False
+    return lexicon.kinds.get(word) != SWEAR or any(lexicon.kinds.get(part) for part in gold.split())
+
+
+def settled_corrections(counts: Counts, lexicon: Lexicon, language: int) -> dict[str, str]:
+    written, table = written_abbreviations(language), {}
+    for word, forms in counts.items():
+        form, count = forms.most_common(1)[0]
+        is_a_word = is_standard(lexicon.frequencies(word)) and language in (EN, ES, IT)
+        if word in written:
+            rivals = forms.total() - forms[written[word]] - forms[word]
+            if language in (FR, VI) or (rivals < 5 and not (is_a_word and forms[word])):
+                table[word] = written[word]
+        elif form != word and count >= max(6, 0.95 * forms.total()) and not lexicon.frequencies(word)[-1]:
+            table[word] = form
     return table
 
 
-def is_safe(word: str, gold: str, lexicon: Lexicon) -> bool:
-    """Whether this is a correction that may be made wherever the word is found."""
-    if gold == word or not any(map(str.isalpha, word)) or makes_slur(word, gold):
-        return False
-    return lexicon.kinds.get(word) != SWEAR or any(lexicon.kinds.get(part) for part in gold.split())
+def build_pairs(texts: Mapping[int, Iterable[Sequence[str]]]) -> HashedTable:
+    """The commonest pairs of words, each with its pointwise mutual information."""
+    pairs: dict[str, tuple[int]] = {}
+    for language, kept in reversed(_PAIRS_KEPT.items()):
+        symbols = [pair_symbol(word) for words in texts[language] for word in (*words, ".")]
+        alone = Counter(symbols)
+        for (left, right), count in Counter(pairwise(symbols)).most_common(kept):
+            association = math.log(count * len(symbols) / (alone[left] * alone[right]))
+            if count > 1:
+                pairs[f"{left} {right}"] = (round(ASSOCIATION_UNIT * association),)
+    return HashedTable.build(pairs.items(), 1, np.int8)

@@ -15,17 +15,23 @@ from hateblur.training.examples import Example
 
 Post = list[tuple[str, str]]  # each word as written, and its lower-case correction
 
-_TEXTS = (
+_INFORMAL = (
     "dynahate", "gab-hate-corpus", "cad", "edos", "measuring-hate-speech", "toxic-spans", "olid", "hateval",
-    "davidson", "benign-goemotions", "benign-tweets-emoji", "benign-clinc",
-    "hateval-es", "offendes", "tatoeba-en-es", "haspeede2020", "haspeede2018", "ami2020", "ud-it-twittiro",
-    "xed-subtitle-pairs/it", "ftr", "mlma-fr", "cyberagression-large",
-    "evbnews", "vihsd", "vispam-reviews", "tatoeba-en-vi", "ud-vi-vtb", "xed-subtitle-pairs/vi", "ntrex",
+    "davidson", "benign-goemotions", "benign-tweets-emoji", "hateval-es", "offendes", "haspeede2020",
+    "haspeede2018", "ami2020", "ud-it-twittiro", "xed-subtitle-pairs/it", "ftr", "mlma-fr",
+    "cyberagression-large", "vihsd", "vispam-reviews", "xed-subtitle-pairs/vi",
 )  # fmt: skip
+_EDITED = (
+    "benign-wikisplit", "benign-wiki-bold", "benign-pubmedqa", "ntrex", "evbnews", "ud-vi-vtb", "ud-es-gsd",
+    "ud-fr-sequoia", "wikineural/es", "wikineural/fr", "wikineural/it", "tatoeba-en-es", "tatoeba-en-fr",
+    "tatoeba-en-vi",
+)  # fmt: skip
+_TEXTS = _INFORMAL + _EDITED
 _CORRECTIONS = ("wnut2015-lexnorm", "lexnorm-1.2", "multilexnorm", "vi-teencode")
 _SWEARING = ("lexicon-surge", "ldnoobw")
 CORPORA = tuple(dict.fromkeys(map(folder_of, (*_TEXTS, *_CORRECTIONS, *_SWEARING))))
 
+_STANDARD_SAMPLE = 1000  # sentences from each corpus of edited text
 _NOT_PROSE = re.compile(r"https?://\S+|[@#]\w+|&#?\w+;")
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*|[^\w\s]+")
 # W-NUT's annotators rewrite the reclaimed word as the slur.
@@ -35,6 +41,8 @@ _RECLAIMED = {"nigger": "nigga", "niggers": "niggas"}
 @dataclass
 class Sources:
     texts: dict[str, list[Example]] = field(default_factory=lambda: defaultdict(list))
+    edited: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    standard_posts: dict[str, list[Post]] = field(default_factory=lambda: defaultdict(list))
     held_out_vietnamese: list[str] = field(default_factory=list)
     posts: dict[str, list[Post]] = field(default_factory=lambda: defaultdict(list))
     held_out_posts: dict[str, list[Post]] = field(default_factory=lambda: defaultdict(list))
@@ -55,8 +63,11 @@ def read_sources(data: Path, open_only: bool) -> Sources:
     for name in (name for name in _TEXTS if folder_of(name) in usable):
         splits = read_corpus(name, data)
         repeated = {example.text for example in splits["test"]}
-        for example in splits["train"]:
-            if example.text not in repeated:
+        examples = [example for example in splits["train"] if example.text not in repeated]
+        if name in _EDITED:
+            _add_edited(sources, examples)
+        else:
+            for example in examples:
                 sources.texts[example.language].append(example)
         if name in ("ntrex", "ud-vi-vtb"):
             sources.held_out_vietnamese += (e.text for e in splits["dev"] if e.language == "vi")
@@ -74,6 +85,18 @@ def read_sources(data: Path, open_only: bool) -> Sources:
     if "ldnoobw" in usable:
         sources.swear_words.update(*(lines(data / "ldnoobw" / language) for language in ("es", "fr", "it")))
     return sources
+
+
+def _add_edited(sources: Sources, examples: list[Example]) -> None:
+    """A sample is kept out of the counts, to show the detector standard words that they lack."""
+    every = max(len(examples) // _STANDARD_SAMPLE, 10)
+    for number, example in enumerate(examples):
+        for language, text in ((example.language, example.text), ("en", example.english)):
+            if text and number % every:
+                sources.edited[language].append(text)
+            elif text:
+                words = _WORD.findall(text.replace("’", "'"))
+                sources.standard_posts[language].append([(word, word.lower()) for word in words])
 
 
 def _is_usable(folder: Path, open_only: bool) -> bool:

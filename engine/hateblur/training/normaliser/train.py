@@ -7,18 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hateblur.normalise.language import LANGUAGES, OTHER
-from hateblur.normalise.normaliser import DIACRITICS_FILE, LEXICON_FILE, REPLACEMENTS_FILE, Normaliser
+from hateblur.normalise import normaliser as stored
+from hateblur.normalise.language import EN, LANGUAGES, VI
+from hateblur.normalise.normaliser import Normaliser
 from hateblur.training.normaliser.diacritics import build_diacritics
-from hateblur.training.normaliser.evaluation import accent_score, correction_scores
-from hateblur.training.normaliser.replacements import (
-    count_corrections,
-    is_safe,
-    usual_corrections,
-    written_abbreviations,
-)
-from hateblur.training.normaliser.sources import read_sources, words_of
-from hateblur.training.normaliser.words import build_lexicon
+from hateblur.training.normaliser.evaluation import accent_score, correction_f1, detection_f1
+from hateblur.training.normaliser.replacements import build_pairs, written_abbreviations
+from hateblur.training.normaliser.sources import Sources, read_sources, words_of
 
 
 def train_normaliser(
@@ -31,36 +26,51 @@ def train_normaliser(
 ) -> dict[str, float]:
     """Learns from those `CORPORA` that `data` holds, and returns figures on held-out text."""
     sources = read_sources(data, open_only)
-    tokenised = {code: [words_of(e.text) for e in examples] for code, examples in sources.texts.items()}
-    swear_words = sources.swear_words | _own_swear_words()
-    lexicon = build_lexicon(sources.texts, tokenised, extra_texts or {}, swear_words)
-    replacements = {
-        code: usual_corrections(count_corrections(sources.posts[code]), lexicon, code)
-        for code in LANGUAGES[:OTHER]
-    }
-    teen_code = {w: full for w, full in sources.teen_code.items() if is_safe(w, full, lexicon)}
-    plain = build_diacritics(tokenised.get("vi", [])[::4], {})
-    replacements["vi"] = {
-        w: c for w, c in (teen_code | replacements["vi"]).items() if not plain.is_syllable(w)
-    }
-    for code in replacements:
-        replacements[code] |= written_abbreviations(code)
-    diacritics = build_diacritics(tokenised.get("vi", []), replacements["vi"])
-
-    out.mkdir(parents=True, exist_ok=True)
-    np.savez_compressed(out / LEXICON_FILE, allow_pickle=False, **lexicon.to_arrays())
-    np.savez_compressed(out / DIACRITICS_FILE, allow_pickle=False, **diacritics.to_arrays())
-    (out / REPLACEMENTS_FILE).write_text(json.dumps(replacements, ensure_ascii=False), "utf-8")
-
+    _write_tables(sources, extra_texts or {}, out, seed)
     normaliser = Normaliser.load(out)
     figures = {}
     for code, posts in sources.held_out_posts.items():
-        figures[f"correction_f1_{code}"], figures[f"detection_f1_{code}"] = correction_scores(
-            normaliser, posts
-        )
+        figures[f"correction_f1_{code}"] = correction_f1(normaliser, posts)
+        figures[f"detection_f1_{code}"] = detection_f1(normaliser, posts)
     if sources.held_out_vietnamese:
         figures["accents_vi"] = accent_score(normaliser, sources.held_out_vietnamese)
     return figures
+
+
+def _write_tables(sources: Sources, extra_texts: Mapping[str, Sequence[str]], out: Path, seed: int) -> None:
+    # These bring in torch and wordfreq, which a user of `DISGUISES` or `CORPORA` does not need.
+    from hateblur.training.normaliser.corrector import Annotations, train_corrector
+    from hateblur.training.normaliser.words import build_lexicon
+
+    codes = dict(enumerate(LANGUAGES))
+    tokenised = {code: [words_of(example.text) for example in sources.texts[code]] for code in LANGUAGES}
+    lexicon = build_lexicon(sources, tokenised, extra_texts, sources.swear_words | _own_swear_words())
+    texts = {i: tokenised[code] + [*map(words_of, sources.edited[code])] for i, code in codes.items()}
+
+    posts = {i: sources.posts[code] for i, code in codes.items()}
+    older = sources.older_english_posts
+    annotations = Annotations(
+        posts=posts | {EN: posts[EN] or older},
+        table_only={i: older if i == EN and posts[EN] else [] for i in codes},
+        standard={i: sources.standard_posts[code] for i, code in codes.items()},
+        listed={i: (sources.teen_code if i == VI else {}) | written_abbreviations(i) for i in codes},
+    )
+    settled, seen = annotations.tables(lexicon)
+    corrected = [words_of(" ".join(gold for _, gold in post)) for post in posts[VI]]
+    diacritics = build_diacritics(texts[VI] + corrected, settled[VI])
+    pairs = build_pairs(texts)
+    weights, detector = train_corrector(annotations, lexicon, diacritics, pairs, seed)
+
+    out.mkdir(parents=True, exist_ok=True)
+    for name, arrays in (
+        (stored.LEXICON_FILE, lexicon.to_arrays()),
+        (stored.DIACRITICS_FILE, diacritics.to_arrays()),
+        (stored.RANKER_FILE, {**weights, **pairs.to_arrays("pairs")}),
+    ):
+        np.savez_compressed(out / name, allow_pickle=False, **arrays)
+    corrections = json.dumps({"settled": settled, "seen": seen}, ensure_ascii=False, separators=(",", ":"))
+    (out / stored.CORRECTIONS_FILE).write_text(corrections, "utf-8")
+    (out / stored.DETECTOR_FILE).write_bytes(detector)
 
 
 def _own_swear_words() -> set[str]:

@@ -1,6 +1,7 @@
 """Builds the lexicon from wordfreq's lists and the corpora's own counts."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -11,16 +12,25 @@ from hateblur.normalise.disguises import is_stretched
 from hateblur.normalise.hashed import HashedTable, key_hash
 from hateblur.normalise.language import EN, ES, FR, IT, LANGUAGES, OTHER, VI
 from hateblur.normalise.letters import has_latin, has_other_script, unaccented
-from hateblur.normalise.lexicon import LONGEST_WORD, SENSITIVE, SWEAR, Lexicon
-from hateblur.training.examples import Example
-from hateblur.training.normaliser.sources import words_of
+from hateblur.normalise.lexicon import (
+    EDITED,
+    LONGEST_WORD,
+    SENSITIVE,
+    SWEAR,
+    Lexicon,
+    accentless_key,
+    vowelless_key,
+)
+from hateblur.training.normaliser.sources import Sources, words_of
 
 # The least frequency at which a word is known, may be a correction, and is looked for one letter short.
-_KNOWN = {EN: 19, ES: 23, IT: 23, FR: 23, VI: 30, OTHER: 34}
-_VOCABULARY = {EN: 30, ES: 37, IT: 37, FR: 37, VI: 44}
-_SHORTENED = {EN: 40, ES: 46, IT: 46, FR: 46}
+_KNOWN = {EN: 20, ES: 24, IT: 24, FR: 24, VI: 30, OTHER: 36}
+_VOCABULARY = {EN: 30, ES: 38, IT: 38, FR: 38, VI: 44}
+_SHORTENED = {EN: 37, ES: 47, IT: 47, FR: 47}
 _OTHER_LANGUAGES = "ca cs da de fi fil hu id nb nl pl pt ro sh sv tr"
 _LEAST_COUNT = 4
+
+_LOWER_CASE = re.compile(r"(?<![\w'’-])[a-zà-ỹ]+(?:'[a-z]+)?(?![\w'’-])")
 
 Frequencies = dict[str, list[int]]
 
@@ -44,17 +54,20 @@ def _counted(texts: Iterable[Sequence[str]], least: int) -> dict[str, int]:
     return {
         word: round(10 * (9 + math.log10(count / total)))
         for word, count in counts.items()
-        if count >= least and word.isalpha() and _is_latin_word(word) and not is_stretched(word)
+        if count >= least
+        and word.replace("'", "").isalpha()
+        and _is_latin_word(word)
+        and not is_stretched(word)
     }
 
 
 def build_lexicon(
-    texts: Mapping[str, Sequence[Example]],
+    sources: Sources,
     tokenised: Mapping[str, Sequence[Sequence[str]]],
     extra_texts: Mapping[str, Sequence[str]],
     swear_words: set[str],
 ) -> Lexicon:
-    frequencies: Frequencies = defaultdict(lambda: [0] * len(LANGUAGES))
+    frequencies: Frequencies = defaultdict(lambda: [0] * (EDITED + 1))
     kinds: dict[str, int] = {}
 
     def note(word: str, language: int, frequency: int) -> None:
@@ -67,11 +80,18 @@ def build_lexicon(
     for language, code in enumerate(LANGUAGES[:OTHER]):
         general = dict(_listed(code, _KNOWN[language]))
         posts = tokenised.get(code, [])
-        abusive = _counted((w for w, e in zip(posts, texts.get(code, []), strict=True) if e.abusive), 5)
+        abusive = _counted((w for w, e in zip(posts, sources.texts[code], strict=True) if e.abusive), 5)
         written = _counted(map(words_of, extra_texts.get(code, [])), 1)
         known = {word: frequency - 6 for word, frequency in _counted(posts, _LEAST_COUNT).items()}
         for word, frequency in general.items():
             known[word] = max(frequency, known.get(word, 0))
+        # Lower-case uses only, so that names and acronyms do not make `im` or `dm` standard.
+        edited = _counted((_LOWER_CASE.findall(text) for text in sources.edited[code]), 1)
+        for word, frequency in edited.items():
+            if word in known or (language != EN and language != VI):
+                note(word, language, min(frequency, _KNOWN[language]))
+                if language != VI or known[word] >= 40:
+                    note(word, EDITED, min(frequency, known.get(word, 0) or _KNOWN[language]))
         for word in written:
             known[word] = max(30, known.get(word, 0))
         for word, frequency in known.items():
@@ -80,8 +100,8 @@ def build_lexicon(
                 note(unaccented(word), language, frequency - (2 if language == VI else 10))
         if language != VI:
             typical = [w for w, f in abusive.items() if 24 <= general.get(w, 0) <= f - 5]
-            typical += [w for w, f in written.items() if len(w) > 3 and general.get(w, 0) <= max(f, 48) - 3]
-            kinds |= dict.fromkeys((word for word in typical if len(word) > 2), SENSITIVE)
+            typical += [w for w, f in written.items() if len(w) > 4 and general.get(w, 0) <= max(f, 57) - 3]
+            kinds |= dict.fromkeys((word for word in typical if word[2:] and word.isalpha()), SENSITIVE)
     for word in _with_inflections(swear_words, frequencies):
         kinds[word] = SWEAR
         if max(frequencies[word]) < 26:
@@ -114,11 +134,17 @@ def _pack(frequencies: Frequencies, kinds: dict[str, int]) -> Lexicon:
         if len(word) > 4 and reaches(word, _SHORTENED)
         for i in range(len(word))
     }
+    for index, word in enumerate(vocabulary):
+        row = frequencies[word]
+        if row[EN] >= 46 and len(word) > 3:
+            shortened.add((vowelless_key(word), (index,)))
+        if not word.isascii() and max(row[ES], row[IT]) >= _VOCABULARY[ES]:
+            shortened.add((accentless_key(word), (index,)))
     # Of two words that share a hash, the commoner keeps it.
     rows = {key_hash(row[0]): row for row in sorted(frequencies.items(), key=lambda row: max(row[1]))}
     return Lexicon(
-        HashedTable.build(rows.values(), len(LANGUAGES), np.uint8),
+        HashedTable.build(rows.values(), EDITED + 1, np.uint8),
         vocabulary,
-        np.array([[*frequencies[word], kinds.get(word, 0)] for word in vocabulary], np.uint8),
+        np.array([[*frequencies[word][:EDITED], kinds.get(word, 0)] for word in vocabulary], np.uint8),
         HashedTable.build(shortened, 1, np.min_scalar_type(len(vocabulary)).type),
     )
