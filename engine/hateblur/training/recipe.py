@@ -1,0 +1,76 @@
+"""A recipe: a TOML file that says what to train, on what."""
+
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+
+from hateblur.errors import HateblurError
+
+FOLDER = Path(__file__).parent / "recipes"
+Count = Annotated[int, msgspec.Meta(gt=0)]
+
+
+class _Strict(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    pass
+
+
+class Phase(_Strict, frozen=True):
+    """One pass over a fresh draw of texts, with a learning rate that moves in a straight line.
+
+    `mix` gives the rows to draw from each source. `hardest` gives, for a harmless source, how many
+    rows to try on the model and how many of its worst false alarms to add.
+    """
+
+    name: str
+    rate: tuple[float, float]
+    mix: dict[str, Count]
+    hardest: dict[str, tuple[Count, Count]] = {}
+
+
+class Gate(_Strict, frozen=True):
+    """The tiny first stage, trained last, on the encoder's finished embeddings."""
+
+    mix: dict[str, Count]
+    rate: float = 3e-3
+
+
+class Recipe(_Strict, frozen=True):
+    name: str
+    encoder: str
+    phases: Annotated[list[Phase], msgspec.Meta(min_length=1)]
+    gate: Gate
+    # For harmless sources: the share of their development texts that `standard` may blur.
+    false_alarms: dict[str, float] = {}
+    exits: tuple[Count, ...] = (2, 4, 6, 8, 12)
+    word_depth: Count = 6
+    vocabulary: Count = 40_000
+    window: Count = 128
+    batch_tokens: Count = 1600
+    seed: int = 1
+    open_only: bool = False
+
+    def __post_init__(self) -> None:
+        if list(self.exits) != sorted(set(self.exits)) or self.word_depth not in self.exits:
+            raise ValueError("`exits` must rise, and `word_depth` must be one of them")
+
+    @property
+    def sources(self) -> list[str]:
+        named = [source for phase in self.phases for source in (*phase.mix, *phase.hardest)]
+        return sorted({source.partition(":")[0] for source in (*named, *self.gate.mix, *self.false_alarms)})
+
+
+def find_recipe(name: str) -> Path:
+    """A path, or the name of a recipe that ships with hateblur."""
+    for path in (Path(name), FOLDER / f"{name}.toml"):
+        if path.is_file():
+            return path
+    shipped = ", ".join(sorted(path.stem for path in FOLDER.glob("*.toml")))
+    raise HateblurError(f"{name} is not a file or one of our recipes ({shipped})")
+
+
+def load_recipe(path: Path) -> Recipe:
+    try:
+        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=Recipe)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise HateblurError(f"{path} is not a valid recipe: {error}") from error

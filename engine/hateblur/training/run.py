@@ -1,0 +1,77 @@
+"""A run's folder: what training leaves for export, and what it needs in order to resume."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer
+
+from hateblur.errors import HateblurError
+from hateblur.normalise import Normaliser
+from hateblur.training.batches import Encoder
+from hateblur.training.examples import Example
+from hateblur.training.network import Network, Shape
+from hateblur.training.recipe import Recipe
+
+
+def write_whole(path: Path, write: Callable[[Path], object]) -> None:
+    """Make a file or folder under another name first, so that a kill never leaves half of one."""
+    partial = path.with_name(f"{path.name}.partial")
+    write(partial)
+    partial.replace(path)
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+
+    def __truediv__(self, name: str) -> Path:
+        return self.folder / name
+
+    @property
+    def finished(self) -> bool:
+        return (self / "weights.safetensors").exists()
+
+    def write_json(self, name: str, value: object) -> None:
+        write_whole(self / f"{name}.json", lambda path: path.write_bytes(msgspec.json.encode(value)))
+
+    def claim(self, plan: object) -> None:
+        """Start a run here, or go on with one of the same plan. Nothing else is ever written over."""
+        if self.finished:
+            raise HateblurError(f"{self.folder} holds a finished run. Choose another --out, or delete it.")
+        if (self / "recipe.json").exists():
+            if (self / "recipe.json").read_bytes() != msgspec.json.encode(plan):
+                raise HateblurError(f"{self.folder} holds a run of another recipe. Choose another --out.")
+        elif self.folder.exists() and any(self.folder.iterdir()):
+            raise HateblurError(f"{self.folder} is not empty and holds no run. Choose another --out.")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.write_json("recipe", plan)
+
+    def recipe(self) -> Recipe:
+        return msgspec.json.decode((self / "recipe.json").read_bytes(), type=Recipe)
+
+    def shape(self) -> Shape:
+        return msgspec.json.decode((self / "shape.json").read_bytes(), type=Shape)
+
+    def examples(self, name: str) -> dict[str, list[Example]]:
+        """Examples stored by source."""
+        return msgspec.json.decode((self / f"{name}.json").read_bytes(), type=dict[str, list[Example]])
+
+    def encoder(self) -> Encoder:
+        tokenizer = Tokenizer.from_file(str(self / "tokenizer.json"))
+        return Encoder(Normaliser.load(self / "normaliser"), tokenizer, self.shape().window)
+
+    def network(self) -> Network:
+        if not self.finished:
+            raise HateblurError(
+                f"{self.folder} is not a finished run. Repeat its `hateblur train` to resume it."
+            )
+        network = Network(self.shape())
+        network.load_state_dict(load_file(self / "weights.safetensors"))
+        return network.eval()
+
+    def finish(self, network: Network) -> None:
+        write_whole(self / "weights.safetensors", lambda path: save_file(network.state_dict(), path))
+        (self / "checkpoint.pt").unlink(missing_ok=True)

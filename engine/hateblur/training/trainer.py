@@ -1,0 +1,158 @@
+"""Train a recipe, step by step. Each step leaves its result in the run, and is skipped when resuming."""
+
+import random
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.metrics import roc_auc_score
+from tqdm import tqdm
+from transformers import AutoModel, AutoTokenizer
+
+from hateblur.errors import HateblurError
+from hateblur.normalise import Normaliser
+from hateblur.tokens import LANGUAGES, PAD, VERDICTS
+from hateblur.training.batches import Encoder, group
+from hateblur.training.examples import Example
+from hateblur.training.loop import Pass, best_device, encoder_optimisers, predict
+from hateblur.training.mwe import train_mwe_head
+from hateblur.training.network import Network, Shape
+from hateblur.training.normaliser import train_normaliser
+from hateblur.training.objective import encoder_loss, gate_loss
+from hateblur.training.recipe import Phase, Recipe
+from hateblur.training.run import Run, write_whole
+from hateblur.training.sources import Sources
+from hateblur.training.templates import contrast_sets
+from hateblur.training.vocabulary import prune
+
+MINING_DEPTH = 4
+
+
+def train(recipe: Recipe, data: Path, run: Run, excluded: Iterable[str] = ()) -> None:
+    run.claim(recipe)
+    torch.manual_seed(recipe.seed)
+    if not (run / "normaliser").exists():
+        write_whole(run / "normaliser", partial(_train_normaliser, recipe, data))
+    tqdm.write("Reading the corpora")
+    sources = Sources(recipe.sources, data, Normaliser.load(run / "normaliser"), excluded, recipe.seed)
+    run.write_json("development", sources.development)
+    network = _resume_or_start(recipe, sources, run)
+    encode = run.encoder()
+    _train_encoder(recipe, sources, run, network, encode)
+
+    rng = random.Random(recipe.seed)
+    batches = group(encode(sources.mixed(recipe.gate.mix, {}, rng)), recipe.batch_tokens, rng)
+    optimiser = torch.optim.AdamW(network.gate.parameters(), weight_decay=0.05, fused=True)
+    Pass("gate", batches, gate_loss, [optimiser], (recipe.gate.rate, 0), 0.02).run(network)
+    if not (run / "mwe").exists():
+        write_whole(run / "mwe", partial(_train_mwe_head, recipe, data, encode, network))
+    run.finish(network)
+
+
+def _train_mwe_head(recipe: Recipe, data: Path, encode: Encoder, network: Network, out: Path) -> None:
+    figures = train_mwe_head(
+        data, out, encode=encode, network=network, seed=recipe.seed, open_only=recipe.open_only
+    )
+    tqdm.write(f"MWE head, on development data: {figures}")
+
+
+def _train_normaliser(recipe: Recipe, data: Path, out: Path) -> None:
+    rng = random.Random(recipe.seed)
+    written = {
+        language: [example.text for example in contrast_sets(language).sample("train", 20_000, rng)]
+        for language in LANGUAGES
+    }
+    figures = train_normaliser(data, out, seed=recipe.seed, open_only=recipe.open_only, extra_texts=written)
+    tqdm.write(f"Normaliser, on development data: {figures}")
+
+
+def _resume_or_start(recipe: Recipe, sources: Sources, run: Run) -> Network:
+    if (run / "checkpoint.pt").exists():
+        return Network(run.shape()).to(best_device())
+    try:
+        pretrained = AutoModel.from_pretrained(recipe.encoder, add_pooling_layer=False)
+        full = AutoTokenizer.from_pretrained(recipe.encoder).backend_tokenizer
+    except OSError as error:
+        raise HateblurError(f"Cannot load the encoder {recipe.encoder}: {error}") from error
+    if pretrained.config.model_type != "bert" or pretrained.config.num_hidden_layers != recipe.exits[-1]:
+        raise HateblurError(
+            f"{recipe.encoder} must be a BERT with {recipe.exits[-1]} layers, as `exits` says"
+        )
+    normaliser = Normaliser.load(run / "normaliser")
+    tokenizer, kept = prune(full, [normaliser(text).text for text in sources.texts()], recipe.vocabulary)
+    tokenizer.save(str(run / "tokenizer.json"))
+    sizes = ("hidden_size", "intermediate_size", "num_attention_heads", "num_hidden_layers", "layer_norm_eps")
+    config = {name: getattr(pretrained.config, name) for name in sizes}
+    config |= {"vocab_size": len(kept), "max_position_embeddings": recipe.window + 2, "pad_token_id": PAD}
+    run.write_json("shape", Shape(config, recipe.exits, recipe.word_depth, recipe.window))
+    weights = pretrained.state_dict()
+    for name, rows in (("word", kept), ("position", list(range(recipe.window + 2)))):
+        weights[f"embeddings.{name}_embeddings.weight"] = weights[f"embeddings.{name}_embeddings.weight"][
+            rows
+        ]
+    network = Network(run.shape())
+    network.encoder.load_state_dict(weights)
+    return network.to(best_device())
+
+
+def _train_encoder(recipe: Recipe, sources: Sources, run: Run, network: Network, encode: Encoder) -> None:
+    optimisers = encoder_optimisers(network)
+    first_phase, first_step = 0, 0
+    if (run / "checkpoint.pt").exists():
+        state = torch.load(run / "checkpoint.pt", map_location=best_device(), weights_only=True)
+        network.load_state_dict(state["network"])
+        for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        first_phase, first_step = state["place"]
+
+    def save(phase: int, step: int) -> None:
+        moments = [optimiser.state_dict() for optimiser in optimisers]
+        state = {"network": network.state_dict(), "optimisers": moments, "place": (phase, step)}
+        write_whole(run / "checkpoint.pt", partial(torch.save, state))
+
+    for number, phase in list(enumerate(recipe.phases))[first_phase:]:
+        # Kept, since mining depends on the model as it was when the phase began.
+        if not (run / f"phase-{number}.json").exists():
+            drawn = sum((Counter(earlier.mix) for earlier in recipe.phases[:number]), Counter[str]())
+            mixed = sources.mixed(phase.mix, drawn, random.Random(f"{recipe.seed} {number}"))
+            run.write_json(
+                f"phase-{number}", {"mix": mixed, "hardest": _hardest(phase, sources, network, encode)}
+            )
+        rows = encode(example for part in run.examples(f"phase-{number}").values() for example in part)
+        batches = group(rows, recipe.batch_tokens, random.Random(recipe.seed + number))
+        name = f"{phase.name} ({number + 1} of {len(recipe.phases)})"
+        one_pass = Pass(name, batches, encoder_loss, optimisers, phase.rate, warm_up=0 if number else 0.04)
+        one_pass.run(network, first_step, partial(save, number))
+        save(number + 1, first_step := 0)
+        tqdm.write(f"Development AUC: {_development_auc(network, sources, encode)}")
+
+
+def _hardest(phase: Phase, sources: Sources, network: Network, encode: Encoder) -> list[Example]:
+    depth = min(network.shape.exits, key=lambda exit_depth: abs(exit_depth - MINING_DEPTH))
+    found = []
+    for source, (tried, kept) in tqdm(
+        phase.hardest.items(), "mining false alarms", disable=not phase.hardest
+    ):
+        rows = encode(
+            dict.fromkeys(replace(example, english=None) for example in sources.draw(source, tried))
+        )
+        alarm = predict(network, rows, depth)[:, :2].max(1)
+        found += [rows[number].example for number in np.argsort(-alarm)[:kept]]
+    return found
+
+
+def _development_auc(network: Network, sources: Sources, encode: Encoder) -> str:
+    figures = []
+    for name, examples in sources.development.items():
+        for column, verdict in enumerate(VERDICTS[:2]):
+            labelled = [example for example in examples[:300] if getattr(example, verdict) is not None]
+            gold = [getattr(example, verdict) > 0.5 for example in labelled]
+            if 25 <= sum(gold) <= len(gold) - 25:
+                logits = predict(network, encode(labelled), network.shape.exits[-1])[:, column]
+                figures.append(f"{name} {verdict} {roc_auc_score(gold, logits):.3f}")
+                break
+    return ", ".join(figures)

@@ -1,0 +1,38 @@
+"""Refuse a bundle whose verdicts are not those of the network that it was made from."""
+
+import random
+
+import numpy as np
+
+from hateblur.bundle import Manifest
+from hateblur.cascade import Stages, Trace, decide
+from hateblur.errors import HateblurError
+from hateblur.training.loop import predict
+from hateblur.training.network import Network
+from hateblur_export.measure import Measurements
+from hateblur_export.tuning import scores
+
+SAMPLE = 1500
+MOST_CHANGED = 0.02
+
+
+def check_drift(network: Network, stages: Stages, manifest: Manifest, measured: Measurements) -> float:
+    """The share of labels that differ between the bundle, shortcuts and all, and torch at full depth."""
+    chosen = random.Random(0).sample(range(len(measured.rows)), min(SAMPLE, len(measured.rows)))
+    rows = [measured.rows[number] for number in chosen]
+    logits = predict(network, rows, network.shape.exits[-1], exact=True)[:, None, :2]
+    expected = scores(logits, measured.language[chosen], manifest.calibration)[:, 0]
+    verdicts = (decide(Trace(stages, row.ids[1:-1]), manifest) for row in rows)
+    served = np.array([(verdict.hate, verdict.offensive) for verdict in verdicts])
+    bars = manifest.thresholds["standard"]
+
+    def labels(found: np.ndarray) -> np.ndarray:
+        return np.where(found[:, 0] >= bars.hate, 2, found[:, 1] >= bars.offensive)
+
+    changed = float((labels(expected) != labels(served)).mean())
+    if changed > MOST_CHANGED:
+        raise HateblurError(
+            f"The quantised model drifts from the trained one: {changed:.1%} of {len(rows)} verdicts differ, "
+            f"and the limit is {MOST_CHANGED:.0%}. No bundle was written."
+        )
+    return changed

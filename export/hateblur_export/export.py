@@ -1,0 +1,80 @@
+"""From a finished run to a bundle."""
+
+import shutil
+import tempfile
+from itertools import chain, pairwise
+from pathlib import Path
+
+import msgspec
+import onnx
+
+from hateblur.bundle import MANIFEST, Manifest, Stage, checksum, files_in
+from hateblur.cascade import Stages
+from hateblur.errors import HateblurError
+from hateblur.reading import Model
+from hateblur.training.network import Network
+from hateblur.training.run import Run
+from hateblur_export import tuning
+from hateblur_export.cues import cue_threshold
+from hateblur_export.drift import check_drift
+from hateblur_export.graphs import gate_graph, stage_graph
+from hateblur_export.measure import Measurements, measure
+
+
+def export(run: Run, out: Path, *, overwrite: bool = False) -> float:
+    """Write the bundle whole or not at all. Returns the share of verdicts that differ from torch's."""
+    if out.exists() and any(out.iterdir()) and not (overwrite and (out / MANIFEST).exists()):
+        raise HateblurError(f"{out} is not empty. Choose another folder; --overwrite replaces only a bundle.")
+    network = run.network()
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".export-") as scratch:
+        folder = Path(scratch) / "bundle"
+        stages = write_models(run, network, folder)
+        measured = measure(stages, run.encoder(), run.examples("development"))
+        manifest = tuned(run, measured, folder)
+        drift = check_drift(network, stages, manifest, measured)
+        seal(folder, manifest)
+        if out.exists():
+            out.rename(Path(scratch) / "replaced")
+        folder.rename(out)
+    return drift
+
+
+def write_models(run: Run, network: Network, folder: Path) -> Stages:
+    folder.mkdir()
+    onnx.save(gate_graph(network), folder / "gate.onnx")
+    for first, depth in pairwise((0, *network.shape.exits)):
+        onnx.save(stage_graph(network, range(first, depth)), folder / Stage(depth).file)
+    for name in ("normaliser", "mwe"):
+        shutil.copytree(run / name, folder / name)
+    for name in ("tokenizer.json", "shape.json"):
+        shutil.copyfile(run / name, folder / name)
+    return Stages(folder, [Stage(depth).file for depth in network.shape.exits])
+
+
+def tuned(run: Run, measured: Measurements, folder: Path) -> Manifest:
+    recipe, shape = run.recipe(), run.shape()
+    calibration = tuning.calibrate(measured)
+    scores = tuning.scores(measured.logits, measured.language, calibration)
+    thresholds = tuning.thresholds(scores[:, -1], measured.source, recipe.false_alarms)
+    gate_below, stages = tuning.shortcuts(measured, scores, thresholds, shape.exits)
+    manifest = Manifest(
+        name=recipe.name,
+        window=shape.window,
+        word_depth=shape.word_depth,
+        gate_below=gate_below,
+        stages=stages,
+        calibration=calibration,
+        thresholds=thresholds,
+        cue_threshold=0.5,
+    )
+    marked = (example for example in chain(*run.examples("development").values()) if example.cues)
+    best = cue_threshold(Model(folder, manifest), run.encoder(), marked)
+    return msgspec.structs.replace(manifest, cue_threshold=best)
+
+
+def seal(folder: Path, manifest: Manifest) -> None:
+    sealed = msgspec.structs.replace(
+        manifest, files={name: checksum(folder / name) for name in files_in(folder)}
+    )
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(sealed)) + b"\n")
