@@ -22,7 +22,7 @@ from hateblur.normalise.sentence import Sentence
 from hateblur.normalise.spelling import makes_slur, respell
 from hateblur.normalise.vietnamese import Diacritics, lacks_accents
 
-LEXICON_FILE, DIACRITICS_FILE, RANKER_FILE = "lexicon.npz", "diacritics.npz", "ranker.npz"
+LEXICON_FILE, DIACRITICS_FILE, RANKER_FILE = "words.npz", "diacritics.npz", "ranker.npz"
 CORRECTIONS_FILE, DETECTOR_FILE = "corrections.json", "detector.onnx"
 
 _CACHED_REPAIRS = 4096
