@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from enum import IntEnum
+from operator import itemgetter
 
 from hateblur.normalise.language import EN, ES, IT, VI
 from hateblur.normalise.lexicon import EDITED, LONGEST_WORD, SWEAR, Lexicon, is_standard
@@ -28,6 +29,7 @@ class Source(IntEnum):
 _SOURCES = len(Slip) + len(Source)
 CANDIDATE_FEATURES = _SOURCES + 16
 _LEAST_FREQUENCY = 30
+_RESEMBLANCES = {Source.EXTRA_LETTER, Source.OTHER_LETTER, Slip.DROPPED}
 
 _ENDINGS = {
     EN: "in>ing in'>ing n>ing z>s nt>n't s>'s ll>'ll ve>'ve re>'re a>er ah>er as>ers az>ers",
@@ -68,8 +70,10 @@ def _generated(key: str, lexicon: Lexicon, language: int) -> Iterator[tuple[str,
     if language != EN:
         yield from ((word, Source.NO_ACCENT) for word in lexicon.with_accents(key))
     for old, new in _ENDING_RULES[language]:
-        if key.endswith(old) and (("'" in new and "'" not in key) or key[: -len(old)] + new in known):
-            yield key[: -len(old)] + new, Source.ENDING
+        if key.endswith(old) and "'" not in key[:-1]:
+            form = key[: -len(old)] + new
+            if form in known or ("'" in new and lexicon.has(form)):
+                yield form, Source.ENDING
     for old, new in _SOUND_RULES[language]:
         if old in key and key.replace(old, new, 1) in known:
             yield key.replace(old, new, 1), Source.SOUND
@@ -88,17 +92,15 @@ def propose(key: str, seen: Seen, lexicon: Lexicon, language: int) -> dict[str, 
     changes = sum(seen.values()) - seen.get(key, 0)
     proposals = {}
     for form, found_by in sources.items():
-        rarest = min((lexicon.frequencies(word) for word in form.split()), key=lambda row: row[language])
+        rarest = min(map(lexicon.frequencies, form.split()), key=itemgetter(language))
         count = seen.get(form, 0)
         if form == key or makes_slur(key, form):
             continue
-        # Only a slip or a known spelling may become a swear word, never a mere resemblance.
-        resembles = all(
-            source in (Source.EXTRA_LETTER, Source.OTHER_LETTER, Slip.DROPPED) for source in found_by
-        )
-        if not count and (
-            rarest[language] < _LEAST_FREQUENCY or (resembles and lexicon.kinds.get(form) == SWEAR)
-        ):
+        if not count and rarest[language] < _LEAST_FREQUENCY:
+            continue
+        # A word that merely resembles a swear word, or that another language has, never becomes one.
+        is_guess = not count and (found_by <= _RESEMBLANCES or max(written) >= max(written[language] + 5, 30))
+        if is_guess and any(lexicon.kinds.get(word) == SWEAR for word in form.split()):
             continue
         proposals[form] = [
             *(source in found_by for source in range(_SOURCES)),

@@ -57,7 +57,7 @@ def undot(word: str, lexicon: Lexicon, closed: bool) -> str | None:
     if not _DOTTED(word):
         parts = _SEPARATORS.split(word.lower())
         joined = "".join(parts)
-        if len(parts) > 1 and len(joined) > 3 and joined in lexicon.kinds:
+        if len(parts) > 1 and len(joined) > 3 and parts[0] != "e" and joined in lexicon.kinds:
             rarest = min(lexicon.frequency(part) if len(part) > 2 else 0 for part in parts)
             return in_case_of(word, joined) if rarest < 40 else None
         return None
@@ -142,9 +142,12 @@ def unstretch(word: str, lexicon: Lexicon) -> str | None:
         written = lexicon.frequency(key)
         if written >= 28 and frequency < written + 22:
             return None
-        if frequency >= _KNOWN:
+        # Nearly any short string is a word somewhere, and a stretched one is mostly a cry.
+        if frequency >= (_KNOWN if len(best) > 5 or best in lexicon.kinds else 65 - 6 * len(best)):
             return in_case_of(word, best)
-    return None if _COMPOUND_JOINT(key) else _STRETCH.sub(r"\1", word)
+    shortened = _STRETCH.sub(r"\1", word)
+    is_cry = lexicon.vocabulary and len(shortened) < 8 and len(word) < 2 * LONGEST_WORD
+    return None if is_cry or _COMPOUND_JOINT(key) else shortened
 
 
 def is_masked(word: str) -> bool:

@@ -23,7 +23,7 @@ def has_broken_word(chunks: Sequence[Chunk], lexicon: Lexicon, language: int) ->
     keys = [chunk.key for chunk in chunks]
     joined = list(map(add, keys, keys[1:]))
     return not lexicon.vocabulary.keys().isdisjoint(joined) and any(
-        word in lexicon.vocabulary and _is_broken(keys[i], keys[i + 1], lexicon, language)
+        len(word) > 3 and word in lexicon.vocabulary and _is_broken(keys[i], keys[i + 1], lexicon, language)
         for i, word in enumerate(joined)
     )
 

@@ -11,6 +11,7 @@ EN, ES, IT, FR, VI, OTHER = range(len(LANGUAGES))
 
 _LANES = Struct(f"<{len(LANGUAGES)}Q")
 _UNSEEN = 15  # the frequency assumed for a word that a language's list lacks
+_ABOVE_UNSEEN = bytes(max(frequency - _UNSEEN, 0) for frequency in range(256))
 _CONTEXT = 40  # how far the rest of the text pulls a sentence towards its language
 
 
@@ -18,10 +19,8 @@ def _pack(lanes: Sequence[int]) -> int:
     return int.from_bytes(_LANES.pack(*lanes), "little")
 
 
-def votes_for(frequencies: Sequence[int]) -> int:
-    return _pack(
-        [frequency - _UNSEEN if frequency > _UNSEEN else 0 for frequency in frequencies[: len(LANGUAGES)]]
-    )
+def votes_for(frequencies: bytes) -> int:
+    return _pack(frequencies[: len(LANGUAGES)].translate(_ABOVE_UNSEEN))
 
 
 # Vietnamese starts last: without accents it shares many short words with every other language.

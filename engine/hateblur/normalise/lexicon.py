@@ -81,6 +81,9 @@ class Lexicon:
             found = self._frequencies.get(max(word.split("'"), key=len))
         return bytes(found) or UNKNOWN
 
+    def has(self, word: str) -> bool:
+        return bool(self._frequencies.get(word))
+
     def frequency(self, word: str) -> int:
         """In the language where the word is commonest."""
         return self.vocabulary.get(word) or max(self.frequencies(word))

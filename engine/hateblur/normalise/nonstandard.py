@@ -3,16 +3,17 @@
 import math
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import onnxruntime
 
 from hateblur.normalise.candidates import CANDIDATE_FEATURES, Seen, propose
 from hateblur.normalise.context import PAIR_FEATURES, fit, neighbours, observe, style_of
 from hateblur.normalise.hashed import Arrays, HashedTable
 from hateblur.normalise.lexicon import Lexicon
 from hateblur.normalise.sentence import Sentence
+from hateblur.onnx_session import open_session
 
 _SHORTLIST = 3
 _CACHED_WORDS = 4096
@@ -97,12 +98,9 @@ def detector_inputs(questions: Sequence[Question]) -> Arrays:
 
 
 class Corrector:
-    def __init__(self, ranker: Ranker, detector: bytes) -> None:
+    def __init__(self, ranker: Ranker, detector: Path) -> None:
         """`detector` is the character CNN, as an ONNX model."""
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # also safe across a fork
-        self.ranker = ranker
-        self._detector = onnxruntime.InferenceSession(detector, options, ["CPUExecutionProvider"])
+        self.ranker, self._detector = ranker, open_session(detector)
 
     def detect(self, questions: Sequence[Question]) -> list[float]:
         """The probability that each word is non-standard."""
@@ -115,5 +113,7 @@ class Corrector:
     def corrections(self, sentence: Sentence, indices: Sequence[int]) -> dict[int, str]:
         """The detector is the dear part, so it sees only words that have a likely correction."""
         questions = self.ranker.questions(sentence, indices, CONFIDENT)
+        if not questions:
+            return {}
         answers = zip(questions.items(), self.detect(list(questions.values())), strict=True)
         return {index: q.form for (index, q), detected in answers if detected * q.probability >= CONFIDENT}

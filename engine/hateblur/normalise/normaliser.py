@@ -19,7 +19,7 @@ from hateblur.normalise.nonstandard import Corrector, Ranker
 from hateblur.normalise.pieces import Kind
 from hateblur.normalise.reader import LONGEST_CACHED, Reader
 from hateblur.normalise.sentence import Sentence
-from hateblur.normalise.spelling import makes_slur, respell
+from hateblur.normalise.spelling import looks_like_name, makes_slur, respell
 from hateblur.normalise.vietnamese import Diacritics, lacks_accents
 
 LEXICON_FILE, DIACRITICS_FILE, RANKER_FILE = "words.npz", "diacritics.npz", "ranker.npz"
@@ -55,7 +55,7 @@ class Normaliser:
             lexicon, diacritics = Lexicon.from_arrays(words), Diacritics.from_arrays(accents)
         with np.load(folder / RANKER_FILE) as arrays:
             ranker = Ranker(lexicon, corrections["seen"], HashedTable.from_arrays(arrays, "pairs"), arrays)
-        corrector = Corrector(ranker, (folder / DETECTOR_FILE).read_bytes())
+        corrector = Corrector(ranker, folder / DETECTOR_FILE)
         return cls(lexicon, corrections["settled"], corrections["seen"], diacritics, corrector)
 
     def __call__(self, text: str) -> Normalised:
@@ -89,19 +89,19 @@ class Normaliser:
             elif kind is Kind.WORD and key in settled and not _may_be_initials(text):
                 new = in_case_of(text, settled[key])
             elif key not in listed:
-                new = self._cached_repair(text, kind, language)
+                new = self._cached_repair(text, kind, language, index == 0)
             if new is not None and not makes_slur(text, new):
                 sentence.rewrite(index, new)
-            elif kind is Kind.WORD and (language < VI or key in listed):
+            elif kind is Kind.WORD and (key in listed or (language < VI and not looks_like_name(text))):
                 undecided.append(index)
         return undecided
 
-    def _repair(self, word: str, kind: Kind, language: int) -> str | None:
+    def _repair(self, word: str, kind: Kind, language: int, opens_sentence: bool) -> str | None:
         if kind is Kind.MASKED:
             return disguises.unmask(word, self._lexicon, language)
         if kind is Kind.FOREIGN:
             return disguises.from_other_script(word, self._lexicon)
-        return respell(word, self._lexicon, language)
+        return respell(word, self._lexicon, language, opens_sentence)
 
 
 def _is_disputed(word: str, forms: Seen) -> bool:

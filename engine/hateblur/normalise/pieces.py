@@ -36,7 +36,7 @@ _PIECE = re.compile(
     f"|(?P<emoji>{EMOJI})"
     r"|(?P<mention>@\w++(?![@$*€£]|!\w)(?:@[\w.-]++|:(?!\S))?|[<\[](?i:user|url)[>\]])"
     f"|#(?P<hashtag>(?!(?:include|define|ifn?def|endif|pragma)\\b)[\\w{MARKS}]++)"
-    f"|(?P<word>{_LETTER}++(?:(?:[#%!]{{1,4}}|['’.|+/·¡-]){_LETTER}++)*+)"
+    f"|(?P<word>[wW]/(?!\\w)|{_LETTER}++(?:(?:[#%!]{{1,4}}|['’.|+/·¡-]){_LETTER}++)*+)"
     r"|(?s:.)"
 )
 _PART = re.compile(r"[^\W_]+(?:['’][^\W_]+)*|(?s:.)")
@@ -142,7 +142,7 @@ def _words(written: str, lexicon: Lexicon, closed: bool) -> Iterator[Piece]:
         yield Piece(0, size, joined, Kind.PART)
     elif disguises.is_masked(word):
         yield Piece(0, size, word, Kind.MASKED)
-    elif not _has_joint(word) or word.lower() in ("w/o", "b/c"):
+    elif not _has_joint(word) or word.lower() in ("w/", "w/o", "b/c"):
         yield Piece(0, size, word, Kind.WORD)
     elif "_" in word or word != written:
         yield Piece(0, size, word, Kind.FIXED)

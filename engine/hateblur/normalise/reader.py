@@ -1,18 +1,19 @@
 """Reads a text chunk by chunk, and picks out the sentences in which something may change."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from hateblur.normalise import joins
 from hateblur.normalise.candidates import may_be_misspelt
 from hateblur.normalise.language import FOREIGN_VOTES, LANGUAGES, OTHER, VI, elect, votes_for
-from hateblur.normalise.lexicon import UNKNOWN, Lexicon, is_standard
+from hateblur.normalise.lexicon import EDITED, LONGEST_WORD, UNKNOWN, Lexicon, is_standard
 from hateblur.normalise.pieces import Kind, cut
 from hateblur.normalise.sentence import Chunk, Sentence, Token
-from hateblur.normalise.spelling import may_be_slip
+from hateblur.normalise.spelling import RARE, looks_like_name, may_be_slip, slips
 
 LONGEST_CACHED = 32
+_LISTED_FREQUENCY = 42
 _CACHED_CHUNKS = 16_384
 _ANY_LANGUAGE = (1 << len(LANGUAGES)) - 1
 # A full stop after a single letter ends an initial, or a letter of a disguised word.
@@ -20,9 +21,13 @@ _SENTENCE_END = re.compile(r"[.!?\n](?:(?<=\n)|(?<=\S\S.)(?=\s))")
 
 
 class Reader:
-    def __init__(self, lexicon: Lexicon, listed: Sequence[Container[str]]) -> None:
+    def __init__(self, lexicon: Lexicon, listed: Sequence[Iterable[str]]) -> None:
         """`listed` holds, for each language, the words that a table may correct."""
-        self._lexicon, self._listed = lexicon, listed
+        self._lexicon = lexicon
+        self._listed: dict[str, int] = {}  # a bit for each language
+        for language, words in enumerate(listed):
+            for word in words:
+                self._listed[word] = self._listed.get(word, 0) | 1 << language
         self._cached_chunk = lru_cache(_CACHED_CHUNKS)(self._chunk)
 
     def sentences(self, text: str) -> Iterator[Sentence]:
@@ -53,13 +58,18 @@ class Reader:
                 yield sentence
 
     def _chunk(self, written: str) -> Chunk:
+        word, mark = written[:-1], written[-1]
+        if mark in ",.!?:" and len(word) < LONGEST_CACHED and word.isalpha():  # the commonest new chunk
+            chunk = self._cached_chunk(word)
+            token = Token(len(word), len(written), mark, mark, Kind.FIXED, UNKNOWN, 0, False)
+            return Chunk((*chunk.tokens, token), *chunk[1:])
         tokens, votes, doubts, first_word = [], 0, 0, ""
         for start, end, text, kind in cut(written, self._lexicon):
             key, doubtful, frequencies = text.lower().replace("’", "'"), 0, UNKNOWN
             if kind <= Kind.PART:
                 frequencies = self._lexicon.frequencies(key)
                 if len(key) > 1:
-                    votes += votes_for(frequencies)
+                    votes += votes_for(self._voting_frequencies(key, frequencies))
                 first_word = first_word or key
                 doubtful = self._doubts(text, key, frequencies)
             elif kind is Kind.MASKED:
@@ -74,17 +84,27 @@ class Reader:
             doubts |= _ANY_LANGUAGE if changed else doubtful
         return Chunk(tuple(tokens), votes, doubts, first_word)
 
+    def _voting_frequencies(self, key: str, frequencies: bytes) -> bytes:
+        """A language's known misspellings speak for it, however rare they are."""
+        if listed := self._listed.get(key):
+            return bytes(max(f, _LISTED_FREQUENCY * (listed >> i & 1)) for i, f in enumerate(frequencies))
+        return frequencies
+
     def _doubts(self, text: str, key: str, frequencies: bytes) -> int:
-        doubts = 1 << VI  # nearly any syllable may lack its accents
-        unusual = not is_standard(frequencies) and not key.isdigit()
-        is_name = text.istitle() and not key.endswith("in")
+        doubts = 1 << VI | self._listed.get(key, 0)  # nearly any syllable may lack its accents
+        if is_standard(frequencies) or key.isdigit():
+            return doubts
+        is_name = looks_like_name(text)
+        if is_name and (
+            frequencies[EDITED]
+            or max(frequencies) >= RARE
+            or len(key) > LONGEST_WORD
+            or not slips(key, self._lexicon)
+        ):
+            return doubts
         for language in range(VI):
-            if key in self._listed[language] or (
-                unusual
-                and (
-                    may_be_slip(key, frequencies, language)
-                    or (not is_name and may_be_misspelt(key, frequencies, language))
-                )
+            if may_be_slip(key, frequencies, language) or (
+                not is_name and may_be_misspelt(key, frequencies, language)
             ):
                 doubts |= 1 << language
         return doubts

@@ -6,9 +6,9 @@ from enum import IntEnum
 from hateblur.normalise.disguises import shortenings
 from hateblur.normalise.language import EN
 from hateblur.normalise.letters import in_case_of, unaccented
-from hateblur.normalise.lexicon import EDITED, LONGEST_WORD, SWEAR, Lexicon
+from hateblur.normalise.lexicon import EDITED, LONGEST_WORD, SWEAR, Lexicon, is_standard
 
-_RARE = 32  # below this frequency in the sentence's language, a word may be a slip
+RARE = 32  # below this frequency in the sentence's language, a word may be a slip
 _has_double = re.compile(r"(.)\1").search
 _SLUR = re.compile(r"nigger|negro", re.IGNORECASE)
 
@@ -25,6 +25,10 @@ def makes_slur(written: str, replacement: str) -> bool:
     return bool(_SLUR.search(replacement)) and "r" not in written.lower()
 
 
+def looks_like_name(word: str) -> bool:
+    return word.istitle() and not word.endswith("in")  # Lookin, Talkin
+
+
 def slips(key: str, lexicon: Lexicon) -> list[tuple[str, Slip]]:
     """Vocabulary words one slip away from `key`."""
     known = lexicon.vocabulary
@@ -39,10 +43,10 @@ def slips(key: str, lexicon: Lexicon) -> list[tuple[str, Slip]]:
 
 
 def may_be_slip(key: str, frequencies: bytes, language: int) -> bool:
-    return frequencies[language] < _RARE and not frequencies[EDITED] and 3 < len(key) <= LONGEST_WORD
+    return frequencies[language] < RARE and not frequencies[EDITED] and 3 < len(key) <= LONGEST_WORD
 
 
-def respell(word: str, lexicon: Lexicon, language: int) -> str | None:
+def respell(word: str, lexicon: Lexicon, language: int, opens_sentence: bool) -> str | None:
     key = word.lower()
     frequencies = lexicon.frequencies(key)
     if not may_be_slip(key, frequencies, language) or key in lexicon.kinds:
@@ -58,8 +62,12 @@ def respell(word: str, lexicon: Lexicon, language: int) -> str | None:
     needed = max(frequencies[language] + 22, max(frequencies) + 16, 30)
     if len(key) < 5 and not kind:
         needed += 16
-    if not word.islower():  # perhaps a name or an acronym
-        if kind == SWEAR and word.istitle() and (len(key) < 6 or max(frequencies)):
+    if word.istitle():  # perhaps a name
+        if kind == SWEAR and (len(key) < 6 or max(frequencies)):
             return None
-        needed += 4 if kind and (len(key) > 5 or not max(frequencies)) else 16
+        if not opens_sentence and (kind == SWEAR or is_standard(lexicon.frequencies(best))):
+            return None  # nothing else explains the capital
+        needed += 4 if kind else 12
+    elif word.isupper():  # perhaps an acronym
+        needed += 4 if kind == SWEAR or len(key) > 5 else 30
     return in_case_of(word, best) if score >= needed else None

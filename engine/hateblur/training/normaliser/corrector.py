@@ -1,7 +1,6 @@
 """Trains the ranker and the detector on the words that the normaliser's rules leave undecided."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import torch
@@ -10,41 +9,18 @@ from hateblur.normalise import Normaliser
 from hateblur.normalise.candidates import propose
 from hateblur.normalise.context import fit, neighbours
 from hateblur.normalise.hashed import Arrays, HashedTable
-from hateblur.normalise.language import LANGUAGES
 from hateblur.normalise.lexicon import Lexicon
 from hateblur.normalise.nonstandard import Ranker
 from hateblur.normalise.sentence import Sentence
 from hateblur.normalise.vietnamese import Diacritics
 from hateblur.training.normaliser.evaluation import undecided_words
 from hateblur.training.normaliser.networks import MOST_CANDIDATES, Choice, train_detector, train_ranker
-from hateblur.training.normaliser.replacements import Counts, count_corrections, settled_corrections
-from hateblur.training.normaliser.sources import Post
-
-_FOLDS = 10
+from hateblur.training.normaliser.replacements import FOLDS, Annotations, Counts
 
 
 class Case(NamedTuple):
     sentence: Sentence
     golds: dict[int, str]  # by token
-
-
-@dataclass
-class Annotations:
-    """Everything here is keyed by language."""
-
-    posts: Mapping[int, Sequence[Post]]
-    table_only: Mapping[int, Sequence[Post]]  # counted, but annotated by other conventions
-    standard: Mapping[int, Sequence[Post]]  # edited text, where no word needs correcting
-    listed: Mapping[int, Mapping[str, str]]
-
-    def tables(self, lexicon: Lexicon, without_fold: int = -1) -> tuple[list[dict[str, str]], list[Counts]]:
-        """The settled corrections and the counts, for each language."""
-        seen = []
-        for language in range(len(LANGUAGES)):
-            posts = [post for i, post in enumerate(self.posts[language]) if i % _FOLDS != without_fold]
-            changes = [[pair for pair in post if pair[0] != pair[1]] for post in self.table_only[language]]
-            seen.append(count_corrections(posts + changes, self.listed[language], lexicon))
-        return [settled_corrections(counts, lexicon, language) for language, counts in enumerate(seen)], seen
 
 
 def train_corrector(
@@ -53,14 +29,14 @@ def train_corrector(
     """Returns the ranker's weights and the detector's ONNX model."""
     # A post is read with tables that never saw it, or every word would look familiar.
     folds = []
-    for fold in range(_FOLDS):
+    for fold in range(FOLDS):
         settled, seen = annotations.tables(lexicon, without_fold=fold)
         normaliser = Normaliser(lexicon, settled, seen, diacritics)
         cases = [
             Case(sentence, {index: post[place][1] for index, place in places.items()})
             for source in (annotations.posts, annotations.standard)
             for language, posts in source.items()
-            for post in posts[fold::_FOLDS]
+            for post in posts[fold::FOLDS]
             for sentence, places in undecided_words(normaliser, post)
             if places and sentence.language == language
         ]

@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from importlib.resources import files
 from itertools import pairwise
 
@@ -11,14 +12,32 @@ import numpy as np
 from hateblur.normalise.context import ASSOCIATION_UNIT, pair_symbol
 from hateblur.normalise.hashed import HashedTable
 from hateblur.normalise.language import EN, ES, FR, IT, LANGUAGES, VI
-from hateblur.normalise.lexicon import SWEAR, Lexicon, is_standard
+from hateblur.normalise.lexicon import EDITED, SWEAR, Lexicon, is_standard
 from hateblur.normalise.spelling import makes_slur
 from hateblur.training.normaliser.sources import Post
 
 Counts = dict[str, Counter[str]]
 
+FOLDS = 10
 _PAIRS_KEPT = {EN: 150_000, ES: 30_000, IT: 20_000, VI: 50_000}
 _WRITTEN_COUNT = 2  # a listed abbreviation weighs as much as this many annotations
+
+
+@dataclass
+class Annotations:
+    """Everything here is keyed by language."""
+
+    posts: Mapping[int, Sequence[Post]]
+    standard: Mapping[int, Sequence[Post]]  # edited text, where no word needs correcting
+    listed: Mapping[int, Mapping[str, str]]
+
+    def tables(self, lexicon: Lexicon, without_fold: int = -1) -> tuple[list[dict[str, str]], list[Counts]]:
+        """The settled corrections and the counts, for each language."""
+        seen = []
+        for language in range(len(LANGUAGES)):
+            posts = [post for i, post in enumerate(self.posts[language]) if i % FOLDS != without_fold]
+            seen.append(count_corrections(posts, self.listed[language], lexicon))
+        return [settled_corrections(counts, lexicon, language) for language, counts in enumerate(seen)], seen
 
 
 def written_abbreviations(language: int) -> dict[str, str]:
@@ -63,7 +82,7 @@ def settled_corrections(counts: Counts, lexicon: Lexicon, language: int) -> dict
             rivals = forms.total() - forms[written[word]] - forms[word]
             if language in (FR, VI) or (rivals < 5 and not (is_a_word and forms[word])):
                 table[word] = written[word]
-        elif form != word and count >= max(6, 0.95 * forms.total()) and not lexicon.frequencies(word)[-1]:
+        elif form != word and count >= max(6, 0.95 * forms.total()) and not lexicon.frequencies(word)[EDITED]:
             table[word] = form
     return table
 

@@ -4,8 +4,8 @@ import json
 import re
 import unicodedata
 import zlib
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -46,7 +46,6 @@ class Sources:
     held_out_vietnamese: list[str] = field(default_factory=list)
     posts: dict[str, list[Post]] = field(default_factory=lambda: defaultdict(list))
     held_out_posts: dict[str, list[Post]] = field(default_factory=lambda: defaultdict(list))
-    older_english_posts: list[Post] = field(default_factory=list)  # annotated by other conventions
     teen_code: dict[str, str] = field(default_factory=dict)
     swear_words: set[str] = field(default_factory=set)
 
@@ -75,7 +74,8 @@ def read_sources(data: Path, open_only: bool) -> Sources:
         held_out = zlib.crc32(repr(post).encode()) % 10 == 0
         (sources.held_out_posts if held_out else sources.posts)[language].append(post)
     if "lexnorm-1.2" in usable:
-        sources.older_english_posts = list(_lexnorm(data / "lexnorm-1.2" / "corpus.v1.2.tweet"))
+        older = _lexnorm(data / "lexnorm-1.2" / "corpus.v1.2.tweet")
+        sources.posts["en"] += _by_conventions_of(sources.posts["en"], older)
     if "vi-teencode" in usable:
         rows = (line.lower().split("\t") for line in lines(data / "vi-teencode" / "teencode.txt"))
         sources.teen_code = {row[0].strip(): row[1].strip() for row in rows if len(row) == 2}
@@ -114,7 +114,7 @@ def _posts(data: Path, usable: set[str]) -> Iterator[tuple[str, Post]]:
         for language in ("es", "it", "vi"):
             for block in "\n".join(lines(data / "multilexnorm" / language / "train.norm")).split("\n\n"):
                 cells = (line.partition("\t") for line in block.splitlines() if line)
-                yield language, [(word, gold.lower()) for word, _, gold in cells]
+                yield language, [(word, gold.lower().replace("_", " ")) for word, _, gold in cells]
 
 
 def read_wnut(path: Path) -> list[Post]:
@@ -125,6 +125,20 @@ def _lexnorm(path: Path) -> Iterator[Post]:
     for block in re.split(r"^\d+\n", path.read_text("utf-8", errors="replace"), flags=re.MULTILINE):
         if rows := [line.split("\t") for line in block.splitlines() if line.count("\t") == 2]:
             yield [(word, _without_slur(word, gold.lower())) for word, _, gold in rows]
+
+
+def _by_conventions_of(reference: list[Post], posts: Iterable[Post]) -> list[Post]:
+    """Where two corpora disagree (one expands `lol`, the other `gonna`), the reference wins."""
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for word, gold in (pair for post in reference for pair in post):
+        forms[word.lower()][gold] += 1
+    usual = {
+        word: form
+        for word, counts in forms.items()
+        for form, count in counts.most_common(1)
+        if count >= max(2, 0.9 * counts.total())
+    }
+    return [[(word, usual.get(word.lower(), gold)) for word, gold in post] for post in posts]
 
 
 def _without_slur(word: str, gold: str) -> str:

@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 
 from hateblur.normalise import normaliser as stored
-from hateblur.normalise.language import EN, LANGUAGES, VI
+from hateblur.normalise.language import LANGUAGES, VI
+from hateblur.normalise.lexicon import Lexicon
 from hateblur.normalise.normaliser import Normaliser
 from hateblur.training.normaliser.diacritics import build_diacritics
 from hateblur.training.normaliser.evaluation import accent_score, correction_f1, detection_f1
-from hateblur.training.normaliser.replacements import build_pairs, written_abbreviations
+from hateblur.training.normaliser.replacements import Annotations, Counts, build_pairs, written_abbreviations
 from hateblur.training.normaliser.sources import Sources, read_sources, words_of
 
 
@@ -26,7 +28,7 @@ def train_normaliser(
 ) -> dict[str, float]:
     """Learns from those `CORPORA` that `data` holds, and returns figures on held-out text."""
     sources = read_sources(data, open_only)
-    _write_tables(sources, extra_texts or {}, out, seed)
+    annotations, lexicon = _write_tables(sources, extra_texts or {}, out, seed)
     normaliser = Normaliser.load(out)
     figures = {}
     for code, posts in sources.held_out_posts.items():
@@ -34,12 +36,17 @@ def train_normaliser(
         figures[f"detection_f1_{code}"] = detection_f1(normaliser, posts)
     if sources.held_out_vietnamese:
         figures["accents_vi"] = accent_score(normaliser, sources.held_out_vietnamese)
+    # Now that they have given their figures, the held-out posts join the tables.
+    posts = {i: sources.posts[code] + sources.held_out_posts[code] for i, code in enumerate(LANGUAGES)}
+    _write_corrections(*replace(annotations, posts=posts).tables(lexicon), out)
     return figures
 
 
-def _write_tables(sources: Sources, extra_texts: Mapping[str, Sequence[str]], out: Path, seed: int) -> None:
+def _write_tables(
+    sources: Sources, extra_texts: Mapping[str, Sequence[str]], out: Path, seed: int
+) -> tuple[Annotations, Lexicon]:
     # These bring in torch and wordfreq, which a user of `DISGUISES` or `CORPORA` does not need.
-    from hateblur.training.normaliser.corrector import Annotations, train_corrector
+    from hateblur.training.normaliser.corrector import train_corrector
     from hateblur.training.normaliser.words import build_lexicon
 
     codes = dict(enumerate(LANGUAGES))
@@ -48,10 +55,8 @@ def _write_tables(sources: Sources, extra_texts: Mapping[str, Sequence[str]], ou
     texts = {i: tokenised[code] + [*map(words_of, sources.edited[code])] for i, code in codes.items()}
 
     posts = {i: sources.posts[code] for i, code in codes.items()}
-    older = sources.older_english_posts
     annotations = Annotations(
-        posts=posts | {EN: posts[EN] or older},
-        table_only={i: older if i == EN and posts[EN] else [] for i in codes},
+        posts=posts,
         standard={i: sources.standard_posts[code] for i, code in codes.items()},
         listed={i: (sources.teen_code if i == VI else {}) | written_abbreviations(i) for i in codes},
     )
@@ -68,9 +73,14 @@ def _write_tables(sources: Sources, extra_texts: Mapping[str, Sequence[str]], ou
         (stored.RANKER_FILE, {**weights, **pairs.to_arrays("pairs")}),
     ):
         np.savez_compressed(out / name, allow_pickle=False, **arrays)
+    (out / stored.DETECTOR_FILE).write_bytes(detector)
+    _write_corrections(settled, seen, out)
+    return annotations, lexicon
+
+
+def _write_corrections(settled: list[dict[str, str]], seen: list[Counts], out: Path) -> None:
     corrections = json.dumps({"settled": settled, "seen": seen}, ensure_ascii=False, separators=(",", ":"))
     (out / stored.CORRECTIONS_FILE).write_text(corrections, "utf-8")
-    (out / stored.DETECTOR_FILE).write_bytes(detector)
 
 
 def _own_swear_words() -> set[str]:

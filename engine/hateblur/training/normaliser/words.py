@@ -25,7 +25,7 @@ from hateblur.training.normaliser.sources import Sources, words_of
 
 # The least frequency at which a word is known, may be a correction, and is looked for one letter short.
 _KNOWN = {EN: 20, ES: 24, IT: 24, FR: 24, VI: 30, OTHER: 36}
-_VOCABULARY = {EN: 30, ES: 38, IT: 38, FR: 38, VI: 44}
+_VOCABULARY = {EN: 30, ES: 39, IT: 39, FR: 39, VI: 44}
 _SHORTENED = {EN: 37, ES: 47, IT: 47, FR: 47}
 _OTHER_LANGUAGES = "ca cs da de fi fil hu id nb nl pl pt ro sh sv tr"
 _LEAST_COUNT = 4
@@ -92,6 +92,14 @@ def build_lexicon(
                 note(word, language, min(frequency, _KNOWN[language]))
                 if language != VI or known[word] >= 40:
                     note(word, EDITED, min(frequency, known.get(word, 0) or _KNOWN[language]))
+        if language == EN:
+            for form, stem in ((stem + ending, stem) for stem in edited for ending in ("s", "ed", "ly")):
+                if (
+                    len(stem) > 4
+                    and form not in edited
+                    and 24 <= general.get(form, 0) <= general.get(stem, 0) < 52
+                ):
+                    note(form, EDITED, general[form])
         for word in written:
             known[word] = max(30, known.get(word, 0))
         for word, frequency in known.items():
