@@ -1,0 +1,146 @@
+"""Lines of a byte stream, read as they arrive, in bounded memory."""
+
+import codecs
+import io
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import chardet
+
+from hateblur.batch.inputs.table import BadRow, Row, Table
+from hateblur.errors import HateblurError
+
+MAX_ROW_LENGTH = 1_000_000
+TOO_LONG = f"is longer than the limit of {MAX_ROW_LENGTH:,} characters"
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_CHUNK = 1 << 16
+_UNDECODED = "\udcff"  # no decoder yields a lone surrogate
+codecs.register_error("hateblur.mark", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+
+
+class Lines:
+    """An iterator of lines with their endings, which can take lines back."""
+
+    def __init__(self, stream: io.BufferedIOBase, name: str, encoding: str | None = None) -> None:
+        self.name = name
+        self.number = 0  # of the last line given out
+        self._stream = stream
+        self._size = None
+        if stream.seekable():
+            start = stream.tell()
+            self._size = stream.seek(0, io.SEEK_END)
+            stream.seek(start)
+        self._unread = b"" if self._size else stream.read1(_CHUNK)
+        self.encoding = _checked(encoding) if encoding else _detect(self._unread or _sample(stream), name)
+        self._decoder = codecs.getincrementaldecoder(self.encoding)("hateblur.mark")
+        self._ready: deque[str] = deque()
+        self._unfinished = ""
+        self._ended = False
+
+    def __iter__(self) -> Iterator[str]:
+        return self
+
+    def __next__(self) -> str:
+        while not self._ready:
+            if self._ended:
+                raise StopIteration
+            self._read()
+        self.number += 1
+        # Files that were joined with `cat` have a byte-order mark at each seam.
+        return self._ready.popleft().removeprefix("\ufeff")
+
+    def take_back(self, lines: Sequence[str]) -> None:
+        self._ready.extendleft(reversed(lines))
+        self.number -= len(lines)
+
+    def peek(self, count: int) -> list[str]:
+        """Up to `count` next lines: fewer if they are long, or if a pipe has no more yet."""
+        lines, length = [], 0
+        for line in self:
+            lines.append(line)
+            length += len(line)
+            if len(lines) == count or length > MAX_ROW_LENGTH or (line.strip() and self.would_wait()):
+                break
+        self.take_back(lines)
+        return lines
+
+    def decode(self, chunk: bytes, *, final: bool) -> str:
+        try:
+            return self._decoder.decode(chunk, final)
+        except UnicodeError as error:
+            raise HateblurError(f"{self.name} is not {self.encoding}: {error}") from error
+
+    def problem(self, text: str) -> str | None:
+        """Why a row's text cannot be used, if it cannot."""
+        if len(text.rstrip("\r\n")) > MAX_ROW_LENGTH:
+            return TOO_LONG
+        if _UNDECODED in text:
+            return f"has bytes that are not {self.encoding} (--encoding names another encoding)"
+        return None
+
+    def would_wait(self) -> bool:
+        return self._size is None and not self._ended and not any(map(str.strip, self._ready))
+
+    def table(
+        self,
+        columns: list[str],
+        rows: Iterator[Row | BadRow],
+        notes: Sequence[str] = (),
+        *,
+        has_columns: bool,
+    ) -> Table:
+        if not self.encoding.startswith("utf-8"):
+            notes = [f"is read as {self.encoding}", *notes]
+        return Table(self.name, columns, rows, (), notes, has_columns, self._progress, self.would_wait)
+
+    def _progress(self) -> float | None:
+        return self._stream.tell() / self._size if self._size else None
+
+    def _read(self) -> None:
+        chunk, self._unread = self._unread or self._stream.read1(_CHUNK), b""
+        self._ended = not chunk
+        text = self._unfinished + self.decode(chunk, final=self._ended)
+        lines = io.StringIO(text.rstrip("\x1a") if self._ended else text, newline="").readlines()
+        last = lines.pop() if lines and not self._ended and not lines[-1].endswith("\n") else ""
+        # Of an endless line, keep only enough to refuse it.
+        self._unfinished = last[: MAX_ROW_LENGTH + 2] + last[MAX_ROW_LENGTH + 2 :][-1:]
+        self._ready.extend(lines)
+
+
+def read_text(lines: Lines) -> Table:
+    """One text a line. Empty lines count, so that results line up with the input."""
+
+    def rows() -> Iterator[Row | BadRow]:
+        for line in lines:
+            if problem := lines.problem(line):
+                yield BadRow(lines.number, lines.number, problem)
+            else:
+                yield Row(lines.number, lines.number, {"text": line.rstrip("\r\n")})
+
+    return lines.table(["text"], rows(), has_columns=False)
+
+
+def _sample(stream: io.BufferedIOBase) -> bytes:
+    """The first block of a file that is not plain ASCII: the first accent may come after a million rows."""
+    if not stream.seekable():
+        return b""
+    start = stream.tell()
+    blocks = iter(lambda: stream.read(_CHUNK) + stream.readline(_CHUNK), b"")
+    sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    stream.seek(start)
+    return sample
+
+
+def _detect(sample: bytes, name: str) -> str:
+    found = chardet.detect(sample, include_encodings=ENCODINGS)
+    if not found["encoding"] and found["mime_type"] != "application/octet-stream":
+        raise HateblurError(f"{name} is not text but {found['mime_type']}. Unpack it, or save it as CSV.")
+    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"]).lower()
+
+
+def _checked(encoding: str) -> str:
+    try:
+        "a".encode(encoding)
+    except (LookupError, UnicodeError) as error:
+        raise HateblurError(f"{encoding!r} is not an encoding. Try utf-8, utf-16 or windows-1252.") from error
+    return encoding.lower()
