@@ -15,7 +15,7 @@ from hateblur_server.dashboard_token import dashboard_token
 from hateblur_server.errors import Refusal, without_user_text
 from hateblur_server.guards import check_caller
 from hateblur_server.pin import PinLock
-from hateblur_server.routes import popup, scan
+from hateblur_server.routes import dashboard, pages, perspective, popup, records, scan
 from hateblur_server.store import Store
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def create_app(
     app.teardown_request(lambda _: wire.held().close())
     app.register_error_handler(HateblurError, _refuse)
     app.register_error_handler(HTTPException, _refuse)
-    for blueprint in (scan.api, popup.api):
+    for blueprint in (scan.api, popup.api, dashboard.api, records.api, perspective.api, pages.pages):
         app.register_blueprint(blueprint)
     return app
 
@@ -81,11 +81,10 @@ def _refuse(error: Exception) -> Response:
     else:
         refusal = Refusal(422, "not_accepted", str(error))
     response = wire.reply(refusal.to_dict(), refusal.status)
-    if refusal.retry_after:
-        response.headers["Retry-After"] = str(refusal.retry_after)
+    response.headers.update(refusal.headers())
     if isinstance(error, MethodNotAllowed):
         response.allow.update(error.valid_methods or ())
-    if refusal.status == 401:
+    if refusal.status == 401 and request.path == "/":
         # Basic makes a browser ask for the token, which suits the dashboard and not a background script.
-        response.headers["WWW-Authenticate"] = 'Basic realm="hateblur"' if request.path == "/" else "Bearer"
+        response.headers["WWW-Authenticate"] = 'Basic realm="hateblur"'
     return response

@@ -71,11 +71,81 @@ def _check_token(host: str, token: str | None) -> None:
 
 def _welcome(address: str) -> str:
     # The link holds a secret, so it is shown on a terminal and kept out of logs.
-    dashboard = dashboard_link(address, data_home()) if sys.stdout.isatty() else "run `hateblur dashboard`"
+    on_terminal = sys.stdout is not None and sys.stdout.isatty()  # pythonw has no stdout
+    port = "" if address.endswith(f":{DEFAULT_PORT}") else f" --port {address.rpartition(':')[2]}"
+    link = dashboard_link(address, data_home()) if on_terminal else f"run `hateblur dashboard{port}`"
     return (
         f"hateblur is listening on {address}\n"
-        f"  Dashboard: {dashboard}\n"
+        f"  Dashboard: {link}\n"
         "  Extension: run `hateblur extension DIR`, open chrome://extensions, switch on\n"
         "             Developer mode, choose Load unpacked and pick DIR.\n"
         "  Stop with Ctrl-C."
     )
+
+
+@click.command()
+@port_option
+@click.option("--open/--no-open", "open_browser", default=True, help="Open the link, or only print it.")
+def dashboard(port: int, open_browser: bool) -> None:
+    """Open the dashboard: profiles, PIN, history and corrections.
+
+    The link holds the dashboard's token, and the browser remembers it.
+    """
+    link = dashboard_link(server_address(DEFAULT_HOST, port), data_home())
+    click.echo(link)
+    if open_browser:
+        import webbrowser
+
+        webbrowser.open(link)
+
+
+@click.command("reset-pin")
+def reset_pin() -> None:
+    """Remove a forgotten PIN. The dashboard will say that this was done.
+
+    Run it as the user who runs the server, or as an administrator with HATEBLUR_HOME set to that user's
+    data folder. A running server notices by itself.
+    """
+    from hateblur_server.database import FILE_NAME
+    from hateblur_server.pin import PinLock
+    from hateblur_server.store import Store
+
+    home = data_home()
+    if not (home / FILE_NAME).exists():
+        raise HateblurError(
+            f"There are no settings in {home}. Set HATEBLUR_HOME to the server's data folder."
+        )
+    was_set = PinLock(Store(home)).reset()
+    click.echo(
+        "The PIN is removed. Set a new one with `hateblur dashboard`." if was_set else "No PIN is set."
+    )
+
+
+@click.group()
+def service() -> None:
+    """Start the server whenever you log in."""
+
+
+@service.command()
+@port_option
+@model_option
+def install(port: int, model: Path | None) -> None:
+    """Start the server at every log-in, for this user."""
+    from hateblur_server.service import Launch, manager
+
+    arguments = ["--port", str(port)]
+    if model:
+        from hateblur.bundle import Bundle
+
+        Bundle.open(model)  # refused now, not unseen at the next log-in
+        arguments += ["--model", str(model.absolute())]
+    click.echo(manager().install(Launch(arguments, data_home().absolute())))
+
+
+@service.command()
+def uninstall() -> None:
+    """Stop starting the server at log-in. Settings are kept."""
+    from hateblur_server.service import manager
+
+    removed = manager().uninstall()
+    click.echo("hateblur no longer starts at log-in." if removed else "The service is not installed.")

@@ -1,5 +1,7 @@
 """A user's corrections, and what they do to the spans of a text."""
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -7,7 +9,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-from hateblur.results import Label, Result, Span
+from hateblur.cells import escape
+from hateblur.ranges import clusters, grown, merged
+from hateblur.results import Label, Range, Result, Span
 
 Verdict = Literal["fine", "hide"]
 _WORD = re.compile(r"\S+")
@@ -44,13 +48,21 @@ class Corrections:
         present = [phrase for phrase in self._hide if phrase in together]
         return [self._correct(text, result, present) for text, result in zip(texts, results, strict=True)]
 
+    def to_csv(self) -> bytes:
+        """`text,label`, each text once with its latest label. The mark in front tells Excel it is UTF-8."""
+        table = io.StringIO()
+        writer = csv.writer(table, quoting=csv.QUOTE_ALL)  # a ";" must not start a cell in any locale
+        table.write("text,label\r\n")
+        writer.writerows({escape(item.text): item.label for item in self.items}.items())
+        return table.getvalue().encode("utf-8-sig", errors="replace")
+
     def _correct(self, text: str, result: Result, phrases: list[str]) -> Result:
         fine_since = self._fine.get(text, -1)
         hidden = list(_find(text, [phrase for phrase in phrases if self._hide[phrase] > fine_since]))
         if fine_since < 0 and not hidden:
             return result
         kept = result.spans if fine_since < 0 else ()
-        return replace(result, spans=tuple(_without_overlap([*kept, *hidden])))
+        return replace(result, spans=tuple(merged([*kept, *hidden])))
 
 
 def _fold(text: str) -> str:
@@ -69,24 +81,18 @@ def _origins(text: str) -> list[int]:
 def _find(text: str, phrases: list[str]) -> Iterator[Span]:
     folded = _fold(text) if phrases else ""
     origins: list[int] = []
+    characters: list[Range] = []
     for phrase in phrases:
         end = 0
         while (start := folded.find(phrase, end)) >= 0:
             end = start + len(phrase)
             # A single word must stand alone: hiding "ass" leaves "class" be.
             if " " in phrase or not (_inside_word(folded, start) or _inside_word(folded, end)):
-                origins = origins or _origins(text)
-                yield Span(origins[start], origins[end - 1] + 1, "custom", 1.0)
+                if not origins:
+                    origins, characters = _origins(text), clusters(text)
+                yield Span(*grown((origins[start], origins[end - 1] + 1), characters), "custom", 1.0)
 
 
 def _inside_word(folded: str, place: int) -> bool:
     # Only letters that have a case count: scripts without it mostly have no spaces either.
     return 0 < place < len(folded) and folded[place - 1].islower() and folded[place].islower()
-
-
-def _without_overlap(spans: list[Span]) -> Iterator[Span]:
-    reached = 0
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if span.end > reached:
-            yield replace(span, start=max(span.start, reached))
-            reached = span.end

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
@@ -17,6 +17,9 @@ BUSY_SECONDS = 10
 
 class Damaged(Exception):
     """The file opens, but does not hold what we wrote."""
+
+
+FAILURES = (sqlite3.Error, UnicodeDecodeError, Damaged)
 
 
 def _create_tables(db: Database) -> None:
@@ -42,6 +45,7 @@ def connect(path: Path) -> Database:
     if not path.exists():
         path.touch(mode=0o600)
     connection = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    connection.text_factory = bytes.decode  # sqlite3's own error for bad bytes looks like a busy file's
     try:
         db = Database(connection, execute_plugins=False)
         db.execute("PRAGMA secure_delete = ON")  # erased history must not linger in free pages
@@ -49,6 +53,7 @@ def connect(path: Path) -> Database:
             raise Damaged
         with transaction(db):
             _migrate(db, path)
+            _check_tables(db, path)
     except BaseException:
         connection.close()
         raise
@@ -67,8 +72,13 @@ def _migrate(db: Database, path: Path) -> None:
     for number, migration in enumerate(MIGRATIONS[version:], version + 1):
         migration(db)
         db.execute(f"PRAGMA user_version = {number}")
-    if not {"state", "corrections", "counts"} <= set(db.table_names()):
-        raise Damaged
+
+
+def _check_tables(db: Database, path: Path) -> None:
+    with closing(Database(memory=True, execute_plugins=False)) as new:
+        _migrate(new, path)
+        if any(db[table.name].columns != table.columns for table in new.tables):
+            raise Damaged
 
 
 @contextmanager
@@ -86,7 +96,11 @@ def transaction(db: Database) -> Iterator[None]:
 def is_damage(error: Exception) -> bool:
     """A locked, read-only or full disk is not damage, and must not cost the user their settings."""
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return isinstance(error, Damaged) or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+    return (
+        not isinstance(error, sqlite3.Error)
+        or code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+        or str(error) == "unsupported file format"
+    )
 
 
 def set_aside(path: Path) -> Path:

@@ -14,6 +14,11 @@ class Refusal(HateblurError):
         super().__init__(message)
         self.status, self.code, self.retry_after = status, code, retry_after
 
+    def headers(self) -> dict[str, str]:
+        if self.status == 401:
+            return {"WWW-Authenticate": "Bearer"}
+        return {"Retry-After": str(self.retry_after)} if self.retry_after else {}
+
     def to_dict(self) -> dict[str, Any]:
         return {"error": {"code": self.code, "message": str(self)}}
 

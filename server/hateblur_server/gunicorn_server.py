@@ -85,6 +85,11 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
         if app := getattr(self, "wsgi", None):
             self.method_queue.defer(app.extensions["hateblur"].store.release_waiters)
 
+    def is_parent_alive(self) -> bool:
+        if not (alive := bool(super().is_parent_alive())):
+            self.handle_exit(signal.SIGTERM, None)  # or a waiting extension would keep the port taken
+        return alive
+
     def murder_pending(self) -> None:
         if not self.alive:  # a connection that has sent nothing is no request in flight
             for conn in self.pending_conns:
@@ -100,6 +105,17 @@ class Worker(gthread.ThreadWorker):  # type: ignore[misc]
         if not (keep_open := super().handle(conn)):
             conn.sock.linger()
         return keep_open
+
+    def handle_request(self, req: Any, conn: Any) -> bool:
+        if not super().handle_request(req, conn):
+            return False
+        # A refused request is read to its end, so that the connection stays good for the retry.
+        try:
+            while req.body.read(1 << 16):
+                pass
+        except (OSError, ParseException):
+            return False
+        return True
 
     def handle_error(self, req: object, client: socket.socket, addr: object, exc: Exception) -> None:
         """Answer in JSON. gunicorn would answer in HTML, and copy the client's bytes to the log."""

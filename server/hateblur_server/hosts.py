@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TypeVar
@@ -16,8 +17,8 @@ _NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
 def site_name(typed: str) -> str:
     """The host as a browser reports it, from a name or a whole address as a person may type it."""
     with suppress(ValueError):
-        typed = typed.strip()
-        host = urlsplit(typed if "://" in typed else f"//{typed}").hostname or ""
+        typed = unicodedata.normalize("NFKC", typed.strip())
+        host = urlsplit(typed if re.match(r"\w+://", typed) else f"//{typed}").hostname or ""
         if ":" in host:
             return f"[{ipaddress.IPv6Address(host)}]"
         # Browsers keep ß and ς in a name, where Python's "idna" codec would rewrite them.

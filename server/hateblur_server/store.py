@@ -8,7 +8,6 @@ import copy
 import json
 import logging
 import secrets
-import sqlite3
 import threading
 import time
 from collections.abc import Iterator
@@ -70,7 +69,7 @@ class Store:
         self._snapshot = Snapshot(State(), Corrections())
         try:
             self._open()
-        except (sqlite3.Error, database.Damaged) as error:
+        except database.FAILURES as error:
             if not database.is_damage(error):
                 raise HateblurError(f"Cannot open {self.path}: {error}.") from error
             self._start_afresh()
@@ -79,7 +78,7 @@ class Store:
         """What is in force. If the file cannot be read now, what was last read stays in force."""
         if self._lock.acquire(blocking=False):
             try:
-                with suppress(sqlite3.Error, database.Damaged):
+                with suppress(*database.FAILURES):
                     self._refresh()
             finally:
                 self._lock.release()
@@ -104,7 +103,7 @@ class Store:
                 with database.transaction(self._db):
                     self._refresh()
                     yield self._db
-            except (sqlite3.Error, database.Damaged) as error:
+            except database.FAILURES as error:
                 if not database.is_damage(error):
                     message = f"Nothing was changed, because the settings file cannot be written: {error}."
                     raise Refusal(503, "store_unavailable", message, retry_after=5) from error
@@ -196,9 +195,7 @@ class Store:
 
 
 def _read_state(db: Database) -> State:
-    # Read as bytes: sqlite3 reports text that is not UTF-8 as it reports a busy file.
-    rows = db.execute("SELECT CAST(key AS BLOB), CAST(value AS BLOB) FROM state")
-    fields = {key.decode(): json.loads(value) for key, value in rows}
+    fields = {key: json.loads(value) for key, value in db.execute("SELECT key, value FROM state")}
     if not {"settings", "pin_hash"} <= fields.keys():
         raise database.Damaged
     state = msgspec.convert(fields, State)

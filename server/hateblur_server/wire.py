@@ -8,7 +8,6 @@ from typing import Any, NoReturn, TypeVar
 
 import msgspec
 from flask import Response, g, request
-from werkzeug.exceptions import ClientDisconnected
 
 from hateblur_server import limits
 from hateblur_server.context import context
@@ -71,7 +70,7 @@ def _read_up_to(size: int) -> bytes:
         while size and (part := request.stream.read(size)):
             parts.append(part)
             size -= len(part)
-    except (ClientDisconnected, OSError) as error:
+    except Exception as error:  # each WSGI server has errors of its own for a broken body
         message = f"The body is badly framed, or did not arrive within {limits.PATIENCE_SECONDS} seconds."
         raise Refusal(400, "incomplete_body", message) from error
     return b"".join(parts)
@@ -92,13 +91,18 @@ def _parse(body: bytes) -> Any:
         ):
             message = f"The JSON has too many values, or is nested too deeply. {_LIMITS}"
             raise Refusal(400, "invalid_json", message)
-        return json.loads(source, parse_constant=_refuse_constant)
+        return json.loads(source, parse_float=_number, parse_constant=_refuse_constant)
     except UnicodeDecodeError as error:
         raise Refusal(400, "invalid_json", f"The body is not UTF-8, at byte {error.start}.") from error
     except RecursionError as error:
         raise Refusal(400, "invalid_json", "The JSON is nested too deeply.") from error
     except ValueError as error:
         raise Refusal(400, "invalid_json", f"The body is not valid JSON: {error}.") from error
+
+
+def _number(digits: str) -> float:
+    # JSON does not tell 1.0 from 1, so neither may validation.
+    return int(number) if (number := float(digits)).is_integer() and abs(number) < 2**53 else number
 
 
 def _refuse_constant(name: str) -> NoReturn:

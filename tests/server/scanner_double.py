@@ -68,4 +68,8 @@ if __name__ == "__main__":
     listener = serving.listen("127.0.0.1", 0)
     port = listener.getsockname()[1]
     run = serving.run_waitress if "waitress" in sys.argv else serving.run
-    run(lambda: hateblur_server.create_app(ScannerDouble()), listener, lambda: print(port, flush=True))
+    run(
+        lambda: hateblur_server.create_app(ScannerDouble()),
+        listener,
+        lambda: print(port, os.getpid(), flush=True),
+    )

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from flask import Response
 from msgspec import UNSET, Meta, Struct, UnsetType
 
+import hateblur
 from hateblur.policy import Level
 from hateblur.results import Category, Label
 from hateblur_server import wire
@@ -92,8 +93,7 @@ def scan(body: ScanRequest) -> Response:
         results = snapshot.corrections.apply(texts, results)
         if rule == "off":
             results = [replace(result, spans=()) for result in results]
-        listed = [result.to_dict(utf16_offsets(text)) for text, result in zip(texts, results, strict=True)]
-        return wire.encode(listed)[1:-1]
+        return wire.encode(results_for_javascript(texts, results))[1:-1]
 
     first, *rest = _portions(body.texts)
     opening = '{"results":[' + judge(first)
@@ -113,6 +113,10 @@ def scan(body: ScanRequest) -> Response:
     response = Response(stream(), content_type="application/json")
     response.call_on_close(places.close)
     return response
+
+
+def results_for_javascript(texts: list[str], results: list[hateblur.Result]) -> list[dict[str, object]]:
+    return [result.to_dict(utf16_offsets(text)) for text, result in zip(texts, results, strict=True)]
 
 
 def _portions(texts: list[str]) -> list[list[str]]:

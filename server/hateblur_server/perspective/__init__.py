@@ -1,0 +1,1 @@
+"""Perspective's `comments:analyze`, so that its clients need to change only the address."""
