@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from enum import IntEnum
 from operator import itemgetter
 
+from hateblur.normalise.disguises import is_stretched
 from hateblur.normalise.language import EN, ES, IT, VI
 from hateblur.normalise.lexicon import EDITED, LONGEST_WORD, SWEAR, Lexicon, is_standard
 from hateblur.normalise.spelling import Slip, makes_slur, slips
@@ -77,7 +78,7 @@ def _generated(key: str, lexicon: Lexicon, language: int) -> Iterator[tuple[str,
     for old, new in _SOUND_RULES[language]:
         if old in key and key.replace(old, new, 1) in known:
             yield key.replace(old, new, 1), Source.SOUND
-    for i in range(1, len(key) - 1):
+    for i in range(1, len(key) - 1) if key not in lexicon.kinds else ():
         if known.get(key[:i], 0) >= (60 if i < 3 else 42) and known.get(key[i:], 0) >= 42:
             yield f"{key[:i]} {key[i:]}", Source.NO_SPACE
 
@@ -86,7 +87,13 @@ def propose(key: str, seen: Seen, lexicon: Lexicon, language: int) -> dict[str, 
     """Corrections that annotators made, and words that are spelt or said like `key`."""
     written = lexicon.frequencies(key)
     sources: dict[str, set[int]] = defaultdict(set, {form: set() for form in seen})
-    if may_be_misspelt(key, written, language) and len(key) <= LONGEST_WORD and _is_spelt(key):
+    if (
+        may_be_misspelt(key, written, language)
+        and len(key) <= LONGEST_WORD
+        and _is_spelt(key)
+        and not is_stretched(key)
+        and lexicon.kinds.get(key) != SWEAR
+    ):
         for form, source in _generated(key, lexicon, language):
             sources[form].add(source)
     changes = sum(seen.values()) - seen.get(key, 0)

@@ -28,8 +28,8 @@ _PLAINLY_LEET = re.compile(
 ).fullmatch
 _NOT_STRETCHED = re.compile(r"w{3}|[ivxlcdm]*(?:iii|xxx|ccc)[ivx]*|(.)\1+|ieee").fullmatch
 _COMPOUND_JOINT = re.compile(r"(?<=\w{3})(?<![flmnst])([flmnst])\1\1(?!\1)\w{3}").search  # Schifffahrt
-_MASK = re.compile(r"[*#%]")
-_GRAWLIX = re.compile(r"[*#%@$!]")
+_UNSAYABLE = re.compile(r"[^aeiouy]{4}").search
+_PREFIXES = ("e", "re", "co", "de", "un", "ex")
 
 
 def to_latin(word: str, lexicon: Lexicon) -> str:
@@ -54,10 +54,10 @@ def from_other_script(word: str, lexicon: Lexicon) -> str | None:
 
 def undot(word: str, lexicon: Lexicon, closed: bool) -> str | None:
     """`s.t.u.p.i.d` and `stu-pid`. `closed` says that a dot follows, as after an initialism."""
-    if not _DOTTED(word):
+    if not _DOTTED(word) or ("/" in word and word[1] != "/"):
         parts = _SEPARATORS.split(word.lower())
         joined = "".join(parts)
-        if len(parts) > 1 and len(joined) > 3 and parts[0] != "e" and joined in lexicon.kinds:
+        if len(parts) > 1 and len(joined) > 3 and parts[0] not in _PREFIXES and joined in lexicon.kinds:
             rarest = min(lexicon.frequency(part) if len(part) > 2 else 0 for part in parts)
             return in_case_of(word, joined) if rarest < 40 else None
         return None
@@ -74,7 +74,7 @@ def undot(word: str, lexicon: Lexicon, closed: bool) -> str | None:
     return joined if lexicon.frequency(key) >= _KNOWN or len(key) > 5 or not lexicon.kinds else None
 
 
-def _first_reading(word: str) -> str:
+def first_reading(word: str) -> str:
     return "".join(_LEET.get(letter, letter)[0] for letter in word)
 
 
@@ -89,7 +89,7 @@ def unleet(word: str, lexicon: Lexicon) -> str | None:
     if len(key) < 3 or not has_latin(key) or (_QUANTITY(key) and key != "4ss"):
         return None
     if not lexicon.vocabulary:
-        return _first_reading(word) if _PLAINLY_LEET(word) else None
+        return first_reading(word) if _PLAINLY_LEET(word) else None
     best, best_frequency = "", _KNOWN - 1
     readings = map("".join, product(*(_LEET.get(letter, letter) for letter in key)))
     for rank, reading in enumerate(islice(readings, _MOST_READINGS)):
@@ -99,7 +99,8 @@ def unleet(word: str, lexicon: Lexicon) -> str | None:
         if frequency > best_frequency and reading.replace("'", "").isalpha():
             best, best_frequency = reading, frequency
     if not best:
-        return _first_reading(word) if len(word) > 6 and _PLAINLY_LEET(word) else None
+        plain = first_reading(word)
+        return plain if len(word) > 6 and _PLAINLY_LEET(word) and not _UNSAYABLE(plain) else None
     model = _MODEL_NUMBER(word)
     if best in lexicon.kinds:
         is_code = model and len(word) < 4 and not word.islower()
@@ -146,33 +147,5 @@ def unstretch(word: str, lexicon: Lexicon) -> str | None:
         if frequency >= (_KNOWN if len(best) > 5 or best in lexicon.kinds else 65 - 6 * len(best)):
             return in_case_of(word, best)
     shortened = _STRETCH.sub(r"\1", word)
-    is_cry = lexicon.vocabulary and len(shortened) < 8 and len(word) < 2 * LONGEST_WORD
+    is_cry = lexicon.vocabulary and len(shortened) < 6 and len(word) < 2 * LONGEST_WORD
     return None if is_cry or _COMPOUND_JOINT(key) else shortened
-
-
-def is_masked(word: str) -> bool:
-    return bool(_MASK.search(word) and has_latin(word)) and 2 < len(word) <= LONGEST_WORD
-
-
-def unmask(word: str, lexicon: Lexicon, language: int) -> str | None:
-    """`f*ck` and `s#!t`, but not `a*b` or a footnoted `word*`."""
-    key = word.lower()
-    if "'" in key or "’" in key:
-        parts = re.split("(['’])", word)
-        return "".join((is_masked(part) and unmask(part, lexicon, language)) or part for part in parts)
-    stem = key.strip("*")
-    if len(stem) > 3 and stem.isalpha() and lexicon.frequencies(stem)[language] >= 35:
-        return None
-    pattern = _first_reading(_GRAWLIX.sub("*", key))
-    found = lexicon.matching(pattern, language)
-    if found is None and len(pattern) < LONGEST_WORD:
-        found = lexicon.matching(pattern.replace("*", "**", 1), language)
-        found = found if found and lexicon.kinds.get(found) == SWEAR else None
-    if found is None:
-        return None
-    shown = len(pattern) - pattern.count("*")
-    if len(pattern) == 3 and shown == 2 and found in lexicon.kinds:
-        return in_case_of(word, found)
-    if lexicon.kinds.get(found) == SWEAR or (len(pattern) > 3 and shown > 1):
-        return in_case_of(word, found)
-    return None

@@ -13,7 +13,7 @@ from hateblur.normalise.sentence import Chunk, Sentence
 has_spaced_letters = re.compile(r" [^\W_] [^\W_]\b(?<=\b[^\W_] . .)").search
 # The first and last letters may carry an elision: `l'e u r o p a`, `d o e s n't`.
 _is_letter = re.compile(r"[^\W_]").fullmatch
-_ends_in_letter = re.compile(r"(?:\w{1,5}')?[^\W_]").fullmatch
+_ends_in_letter = re.compile(r"(?:(?:[cdjlmnst]|qu|un|\w{1,3}ll)')?[^\W_]").fullmatch
 _starts_with_letter = re.compile(r"[^\W_](?:'\w{1,2})?").fullmatch
 _LONGEST_RUN = 80
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"

@@ -16,7 +16,9 @@ EDITED = len(LANGUAGES)  # after each language's frequency comes that in edited 
 UNKNOWN = bytes(EDITED + 1)
 LONGEST_WORD = 24
 PLAIN, SENSITIVE, SWEAR = range(3)  # sensitive: typical of abusive posts, group names included
-_SEGMENT_COST = 95
+MASKING_ODDS = 22  # people mask what they may not say, so a swear word beats a far commoner plain one
+_MATCHES = 4
+_SEGMENT_COST = 91
 _UNKNOWN_LETTER_COST = 7
 _NO_VOWELS = str.maketrans("", "", "aeiou")
 
@@ -102,20 +104,17 @@ class Lexicon:
     def _expansions(self, key: str) -> list[str]:
         return [self._words[index] for index in self._shortened.get(key)]
 
-    def matching(self, pattern: str, language: int) -> str | None:
-        """The likeliest word with the letters of `pattern`, where `*` is any letter."""
+    def matching(self, pattern: str, language: int) -> list[str]:
+        """The likeliest few words with the letters of `pattern`, where `*` is any letter."""
         indices, letters = self._of_length(len(pattern))
         fits = np.ones(len(indices), bool)
         for position, letter in enumerate(pattern):
             if letter != "*":
                 fits &= letters[position] == min(ord(letter), 0xFFFF)
         indices = indices[fits]
-        if not len(indices):
-            return None
         traits = self._traits[indices].astype(int)
-        # People mask what they may not say, so a swear word beats a far commoner plain one.
-        scores = traits[:, language] + np.array([0, 8, 22])[traits[:, -1]]
-        return self._words[int(indices[scores.argmax()])]
+        scores = traits[:, language] + MASKING_ODDS * (traits[:, -1] == SWEAR)
+        return [self._words[i] for i in indices[np.argsort(-scores, kind="stable")[:_MATCHES]].tolist()]
 
     def _of_length(self, length: int) -> tuple[NDArray[np.intp], NDArray[np.uint16]]:
         if not self._by_length:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hateblur.normalise.candidates import CANDIDATE_FEATURES, Seen, propose
-from hateblur.normalise.context import PAIR_FEATURES, fit, neighbours, observe, style_of
+from hateblur.normalise.context import ASSOCIATION_UNIT, PAIR_FEATURES, fit, neighbours, observe, style_of
 from hateblur.normalise.hashed import Arrays, HashedTable
 from hateblur.normalise.lexicon import Lexicon
 from hateblur.normalise.sentence import Sentence
@@ -19,6 +19,8 @@ _SHORTLIST = 3
 _CACHED_WORDS = 4096
 _BATCH = 256  # bounds the detector's memory on a text that is one endless sentence
 CONFIDENT = 0.42  # the least probability that a word is non-standard and its correction right
+_FREQUENCY_PER_ASSOCIATION = 10 / math.log(10) / ASSOCIATION_UNIT
+_SURE_TO_MEET = 116
 _NO_CORRECTION = [0.0] * (CANDIDATE_FEATURES + PAIR_FEATURES + 1)
 
 
@@ -57,6 +59,17 @@ class Ranker:
         scores = np.maximum(features @ self._hidden + self._bias, 0) @ self._output
         best = sorted(map(Candidate, scores.tolist(), proposals, proposals.values()), reverse=True)
         return tuple(c for c in best[:_SHORTLIST] if c.score > max(best[0].score - 4, -2))
+
+    def affinity(self, sentence: Sentence, index: int, word: str) -> float:
+        """How much likelier its neighbours make `word` at this place, in the units of frequency."""
+        left, right = neighbours(sentence, index)
+        own, total = self._lexicon.frequencies(word)[sentence.language], 0.0
+        for neighbour, pair in ((left, f"{left} {word}"), (right, f"{word} {right}")):
+            if association := self._pairs.get(pair):
+                total += association[0] * _FREQUENCY_PER_ASSOCIATION
+            else:  # two common words would have met by chance
+                total += min(_SURE_TO_MEET - own - self._lexicon.frequencies(neighbour)[sentence.language], 0)
+        return total
 
     def best(self, sentence: Sentence, index: int) -> tuple[str, float, list[float]]:
         """The likeliest correction in context, its probability and its features."""

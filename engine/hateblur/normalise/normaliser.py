@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
-from hateblur.normalise import disguises
+from hateblur.normalise import disguises, masks
 from hateblur.normalise.candidates import Seen
 from hateblur.normalise.edits import Edit, Normalised
 from hateblur.normalise.hashed import HashedTable
@@ -46,6 +46,7 @@ class Normaliser:
         self._listed = [words.union(table) for words, table in zip(disputed, settled, strict=True)]
         self.reader = Reader(self._lexicon, self._listed)
         self._cached_repair = lru_cache(_CACHED_REPAIRS)(self._repair)
+        self._cached_readings = lru_cache(_CACHED_REPAIRS)(masks.readings)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -78,7 +79,7 @@ class Normaliser:
         syllables = self._diacritics if language == VI and lacks_accents(sentence) else None
         undecided = []
         for index in [i for i, token in enumerate(tokens) if token.doubtful & bit or token.key == "rt"]:
-            _, _, text, key, kind, *_ = tokens[index]
+            _, _, text, key, kind, *_, undisguised = tokens[index]
             new = None
             if not sentence.is_open(index) or len(text) > LONGEST_CACHED:
                 continue
@@ -88,17 +89,26 @@ class Normaliser:
                 continue
             elif kind is Kind.WORD and key in settled and not _may_be_initials(text):
                 new = in_case_of(text, settled[key])
+            elif kind is Kind.MASKED:
+                new = self._unmask(sentence, index)
             elif key not in listed:
                 new = self._cached_repair(text, kind, language, index == 0)
             if new is not None and not makes_slur(text, new):
                 sentence.rewrite(index, new)
-            elif kind is Kind.WORD and (key in listed or (language < VI and not looks_like_name(text))):
+            elif kind is Kind.WORD and (
+                key in listed or (language < VI and not undisguised and not looks_like_name(text))
+            ):
                 undecided.append(index)
         return undecided
 
+    def _unmask(self, sentence: Sentence, index: int) -> str | None:
+        token = sentence.tokens[index]
+        found = self._cached_readings(token.key, self._lexicon, sentence.language)
+        affinity = partial(self.corrector.ranker.affinity, sentence, index) if self.corrector else lambda _: 0
+        word = masks.best_reading(found, affinity)
+        return word and in_case_of(token.text, word)
+
     def _repair(self, word: str, kind: Kind, language: int, opens_sentence: bool) -> str | None:
-        if kind is Kind.MASKED:
-            return disguises.unmask(word, self._lexicon, language)
         if kind is Kind.FOREIGN:
             return disguises.from_other_script(word, self._lexicon)
         return respell(word, self._lexicon, language, opens_sentence)

@@ -10,6 +10,7 @@ from hateblur.normalise import disguises
 from hateblur.normalise.cleanup import EMOJI, LINK, emoji_names, split_hashtag
 from hateblur.normalise.letters import INVISIBLE, MARKS, UNSTYLE, has_other_script, in_case_of
 from hateblur.normalise.lexicon import Lexicon
+from hateblur.normalise.masks import is_masked
 
 
 class Kind(IntEnum):
@@ -140,7 +141,7 @@ def _words(written: str, lexicon: Lexicon, closed: bool) -> Iterator[Piece]:
         yield Piece(0, size, in_case_of(plain, plain.lower()), Kind.WORD)
     elif (joined := disguises.undot_parts(word)) != word:
         yield Piece(0, size, joined, Kind.PART)
-    elif disguises.is_masked(word):
+    elif is_masked(word):
         yield Piece(0, size, word, Kind.MASKED)
     elif not _has_joint(word) or word.lower() in ("w/", "w/o", "b/c"):
         yield Piece(0, size, word, Kind.WORD)

@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from hateblur.normalise.disguises import shortenings
+from hateblur.normalise.disguises import is_stretched, shortenings
 from hateblur.normalise.language import EN
 from hateblur.normalise.letters import in_case_of, unaccented
 from hateblur.normalise.lexicon import EDITED, LONGEST_WORD, SWEAR, Lexicon, is_standard
@@ -49,7 +49,7 @@ def may_be_slip(key: str, frequencies: bytes, language: int) -> bool:
 def respell(word: str, lexicon: Lexicon, language: int, opens_sentence: bool) -> str | None:
     key = word.lower()
     frequencies = lexicon.frequencies(key)
-    if not may_be_slip(key, frequencies, language) or key in lexicon.kinds:
+    if not may_be_slip(key, frequencies, language) or key in lexicon.kinds or is_stretched(key):
         return None
     scored = [
         (lexicon.frequencies(form)[language] + 6 * (form in lexicon.kinds) - 6 * (slip is Slip.DROPPED), form)

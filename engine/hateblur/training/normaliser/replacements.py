@@ -80,7 +80,8 @@ def settled_corrections(counts: Counts, lexicon: Lexicon, language: int) -> dict
         is_a_word = is_standard(lexicon.frequencies(word)) and language in (EN, ES, IT)
         if word in written:
             rivals = forms.total() - forms[written[word]] - forms[word]
-            if language in (FR, VI) or (rivals < 5 and not (is_a_word and forms[word])):
+            mostly_kept = language == EN and form == word
+            if language in (FR, VI) or not (rivals > 4 or mostly_kept or (is_a_word and forms[word])):
                 table[word] = written[word]
         elif form != word and count >= max(6, 0.95 * forms.total()) and not lexicon.frequencies(word)[EDITED]:
             table[word] = form
