@@ -7,7 +7,8 @@ from pathlib import Path
 import msgspec
 
 from hateblur.errors import HateblurError
-from hateblur.policy import Level
+from hateblur.policy import LEVELS, Level
+from hateblur.tokens import LANGUAGES
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -56,6 +57,12 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     thresholds: dict[Level, Thresholds]
     cue_threshold: float
     files: dict[str, str] = {}  # path to SHA-256
+
+    def __post_init__(self) -> None:
+        if self.word_depth not in [stage.depth for stage in self.stages]:
+            raise ValueError("word_depth must be the depth of a stage")
+        if set(self.calibration) != set(LANGUAGES) or set(self.thresholds) != set(LEVELS):
+            raise ValueError("it must calibrate every language and give thresholds for every level")
 
 
 class _Versioned(msgspec.Struct):

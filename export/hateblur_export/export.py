@@ -13,8 +13,10 @@ from hateblur.cascade import Stages
 from hateblur.errors import HateblurError
 from hateblur.reading import Model
 from hateblur.training.network import Network
+from hateblur.training.recipe import Retraining
 from hateblur.training.run import Run
 from hateblur_export import tuning
+from hateblur_export.card import CARD, model_card
 from hateblur_export.cues import cue_threshold
 from hateblur_export.drift import check_drift
 from hateblur_export.graphs import gate_graph, stage_graph
@@ -25,6 +27,7 @@ def export(run: Run, out: Path, *, overwrite: bool = False) -> float:
     """Write the bundle whole or not at all. Returns the share of verdicts that differ from torch's."""
     if out.exists() and any(out.iterdir()) and not (overwrite and (out / MANIFEST).exists()):
         raise HateblurError(f"{out} is not empty. Choose another folder; --overwrite replaces only a bundle.")
+    run.recipe()  # refuses a folder that is no classifier's run
     network = run.network()
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".export-") as scratch:
@@ -34,6 +37,8 @@ def export(run: Run, out: Path, *, overwrite: bool = False) -> float:
         manifest = tuned(run, measured, folder)
         drift = check_drift(network, stages, manifest, measured)
         seal(folder, manifest)
+        # Outside the checksums, so that its owner can add to it.
+        (folder / CARD).write_text(model_card(run), "utf-8")
         if out.exists():
             out.rename(Path(scratch) / "replaced")
         folder.rename(out)
@@ -47,13 +52,15 @@ def write_models(run: Run, network: Network, folder: Path) -> Stages:
         onnx.save(stage_graph(network, range(first, depth)), folder / Stage(depth).file)
     for name in ("normaliser", "mwe"):
         shutil.copytree(run / name, folder / name)
-    for name in ("tokenizer.json", "shape.json"):
+    for name in ("tokenizer.json", "shape.json", "replay.json", "corpora.json"):
         shutil.copyfile(run / name, folder / name)
     return Stages(folder, [Stage(depth).file for depth in network.shape.exits])
 
 
 def tuned(run: Run, measured: Measurements, folder: Path) -> Manifest:
     recipe, shape = run.recipe(), run.shape()
+    if isinstance(recipe, Retraining):
+        return msgspec.structs.replace(tuning.inherited(recipe.base, measured), name=recipe.name)
     calibration = tuning.calibrate(measured)
     scores = tuning.scores(measured.logits, measured.language, calibration)
     thresholds = tuning.thresholds(scores[:, -1], measured.source, recipe.false_alarms)

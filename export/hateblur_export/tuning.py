@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from hateblur.bundle import Calibration, Stage, Thresholds
+from hateblur.bundle import Calibration, Manifest, Stage, Thresholds
 from hateblur.policy import MAX_THRESHOLD, MIN_THRESHOLD, Level
 from hateblur.tokens import LANGUAGES
+from hateblur.training.retrain import OWN
 from hateblur_export.measure import Measurements
 
 Calibrations = dict[str, tuple[Calibration, Calibration]]
@@ -114,3 +116,19 @@ def shortcuts(
         *stages,
         Stage(depths[-1]),
     )
+
+
+def inherited(base: Manifest, measured: Measurements) -> Manifest:
+    """A retrained bundle keeps its base's settings, but no shortcut may dismiss the abuse that it has learnt."""
+    by_stage = scores(measured.logits, measured.language, base.calibration).max(2)
+    learnt = (measured.source == OWN) & (np.nan_to_num(measured.labels).max(1) > 0.5)
+    learnt &= by_stage[:, -1] >= base.thresholds["standard"].offensive
+    if not learnt.any():
+        return base
+    lowest = np.quantile(by_stage[learnt], 0.02, axis=0) / 2
+    stages = (
+        replace(stage, clean_below=min(stage.clean_below, float(bar)))
+        for stage, bar in zip(base.stages, lowest, strict=True)
+    )
+    gate_below = min(base.gate_below, float(np.quantile(measured.gate[learnt], 0.02)) - 1)
+    return replace(base, gate_below=gate_below, stages=tuple(stages))

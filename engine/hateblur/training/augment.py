@@ -3,7 +3,8 @@
 import random
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from hateblur.results import Range
 from hateblur.training.examples import Example, strip_accents

@@ -3,16 +3,16 @@
 import re
 import unicodedata
 import zlib
-from dataclasses import dataclass
 from typing import Literal
 
-from hateblur.results import Range
+import msgspec
+
+from hateblur.results import Label, Range
 
 Split = Literal["train", "dev", "test"]
 
 
-@dataclass(frozen=True, slots=True)
-class Example:
+class Example(msgspec.Struct, frozen=True, omit_defaults=True):
     """A text and what is known of it. None means unknown: that head learns nothing from this text."""
 
     text: str
@@ -28,6 +28,10 @@ class Example:
     @property
     def abusive(self) -> bool:
         return max(self.hate or 0, self.offensive or 0) > 0.5
+
+    @property
+    def label(self) -> Label:
+        return "hate" if (self.hate or 0) > 0.5 else "offensive" if self.abusive else "clean"
 
     @property
     def harmless(self) -> bool:

@@ -4,6 +4,8 @@ import random
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,10 +14,10 @@ from tqdm import tqdm
 
 from hateblur.training.batches import Batch, Row, collate, group
 from hateblur.training.network import Network
+from hateblur.training.run import write_whole
 
 SAVE_EVERY_SECONDS = 120
 HEAD_RATE_FACTOR = 5
-EMBEDDING_RATE_FACTOR = 3
 
 
 def best_device() -> torch.device:
@@ -32,7 +34,7 @@ def fast_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=native)
 
 
-def encoder_optimisers(network: Network) -> list[torch.optim.Optimizer]:
+def encoder_optimisers(network: Network, embedding_factor: float = 3) -> list[torch.optim.Optimizer]:
     """Each group's `factor` scales the phase's learning rate."""
     layers = list(network.encoder.encoder.layer)
     groups = [
@@ -44,8 +46,32 @@ def encoder_optimisers(network: Network) -> list[torch.optim.Optimizer]:
     )
     return [
         torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-        torch.optim.SparseAdam([{"params": [network.words.weight], "factor": EMBEDDING_RATE_FACTOR}]),
+        torch.optim.SparseAdam([{"params": [network.words.weight], "factor": embedding_factor}]),
     ]
+
+
+@dataclass
+class Checkpoint:
+    """The weights, the optimisers' state, and the phase and step that come next."""
+
+    path: Path
+    network: Network
+    optimisers: Sequence[torch.optim.Optimizer]
+
+    def save(self, phase: int, step: int) -> None:
+        moments = [optimiser.state_dict() for optimiser in self.optimisers]
+        state = {"network": self.network.state_dict(), "optimisers": moments, "place": (phase, step)}
+        write_whole(self.path, partial(torch.save, state))
+
+    def load(self) -> tuple[int, int]:
+        if not self.path.exists():
+            return 0, 0
+        state = torch.load(self.path, map_location=best_device(), weights_only=True)
+        self.network.load_state_dict(state["network"])
+        for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        phase, step = state["place"]
+        return phase, step
 
 
 @dataclass

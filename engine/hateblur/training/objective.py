@@ -15,7 +15,7 @@ SMOOTHING = 0.01
 MISSED_ABUSE_WEIGHT = 3.0
 
 
-def _known_loss(logits: Tensor, targets: Tensor) -> Tensor:
+def known_loss(logits: Tensor, targets: Tensor) -> Tensor:
     """Cross-entropy for each element; zero where the target is unknown."""
     losses = functional.binary_cross_entropy_with_logits(logits, targets.nan_to_num(), reduction="none")
     return losses * ~targets.isnan()
@@ -23,7 +23,7 @@ def _known_loss(logits: Tensor, targets: Tensor) -> Tensor:
 
 def _token_loss(reading: Reading, batch: Batch) -> Tensor:
     targets = batch.tokens[..., :2]
-    losses = _known_loss(reading.tokens[: len(targets)], targets).sum(1)
+    losses = known_loss(reading.tokens[: len(targets)], targets).sum(1)
     attack, cue = (losses / (~targets.isnan()).sum(1).clamp(min=1)).sum(0)
     return 0.3 * attack + 4 * cue
 
@@ -33,13 +33,13 @@ def encoder_loss(network: Network, batch: Batch) -> Tensor:
     count = len(batch.verdicts)
     last = readings[network.shape.exits[-1]]
     labels = batch.verdicts.clamp(SMOOTHING / 10, 1 - SMOOTHING)
-    loss = _known_loss(last.verdicts[:count], labels).sum() + 0.3 * _token_loss(last, batch)
+    loss = known_loss(last.verdicts[:count], labels).sum() + 0.3 * _token_loss(last, batch)
 
     # An early exit should foresee the last one, also where there is no label.
     final = last.verdicts[:count].detach().sigmoid()
     foreseen = torch.where(labels.isnan(), final, (labels + final) / 2)
     for depth in network.shape.exits[:-1]:
-        loss = loss + EARLY_EXIT_WEIGHT * _known_loss(readings[depth].verdicts[:count], foreseen).sum()
+        loss = loss + EARLY_EXIT_WEIGHT * known_loss(readings[depth].verdicts[:count], foreseen).sum()
         loss = loss + (1 if depth == network.shape.word_depth else 0.1) * _token_loss(readings[depth], batch)
 
     tags = batch.tokens[..., 2]

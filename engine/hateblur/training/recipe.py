@@ -1,13 +1,11 @@
 """A recipe: a TOML file that says what to train, on what."""
 
-from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
-from hateblur.errors import HateblurError
+from hateblur.bundle import Manifest
 
-FOLDER = Path(__file__).parent / "recipes"
 Count = Annotated[int, msgspec.Meta(gt=0)]
 
 
@@ -35,7 +33,9 @@ class Gate(_Strict, frozen=True):
     rate: float = 3e-3
 
 
-class Recipe(_Strict, frozen=True):
+class Recipe(_Strict, frozen=True, tag_field="system", tag="cascade"):
+    """The product's own model."""
+
     name: str
     encoder: str
     phases: Annotated[list[Phase], msgspec.Meta(min_length=1)]
@@ -55,22 +55,19 @@ class Recipe(_Strict, frozen=True):
             raise ValueError("`exits` must rise, and `word_depth` must be one of them")
 
     @property
-    def sources(self) -> list[str]:
+    def draws(self) -> list[str]:
+        """Every source as the recipe names it, with its part if it has one."""
         named = [source for phase in self.phases for source in (*phase.mix, *phase.hardest)]
-        return sorted({source.partition(":")[0] for source in (*named, *self.gate.mix, *self.false_alarms)})
+        return sorted({*named, *self.gate.mix, *self.false_alarms})
+
+    @property
+    def sources(self) -> list[str]:
+        return sorted({source.partition(":")[0] for source in self.draws})
 
 
-def find_recipe(name: str) -> Path:
-    """A path, or the name of a recipe that ships with hateblur."""
-    for path in (Path(name), FOLDER / f"{name}.toml"):
-        if path.is_file():
-            return path
-    shipped = ", ".join(sorted(path.stem for path in FOLDER.glob("*.toml")))
-    raise HateblurError(f"{name} is not a file or one of our recipes ({shipped})")
+class Retraining(_Strict, frozen=True, tag_field="system", tag="retraining"):
+    """What `train --from` does, in place of a recipe file."""
 
-
-def load_recipe(path: Path) -> Recipe:
-    try:
-        return msgspec.toml.decode(path.read_text("utf-8-sig"), type=Recipe)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise HateblurError(f"{path} is not a valid recipe: {error}") from error
+    name: str
+    base: Manifest
+    data_checksum: str

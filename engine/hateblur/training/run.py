@@ -13,7 +13,7 @@ from hateblur.normalise import Normaliser
 from hateblur.training.batches import Encoder
 from hateblur.training.examples import Example
 from hateblur.training.network import Network, Shape
-from hateblur.training.recipe import Recipe
+from hateblur.training.recipe import Recipe, Retraining
 
 
 def write_whole(path: Path, write: Callable[[Path], object]) -> None:
@@ -49,8 +49,14 @@ class Run:
         self.folder.mkdir(parents=True, exist_ok=True)
         self.write_json("recipe", plan)
 
-    def recipe(self) -> Recipe:
-        return msgspec.json.decode((self / "recipe.json").read_bytes(), type=Recipe)
+    def recipe(self) -> Recipe | Retraining:
+        try:
+            plan: Recipe | Retraining = msgspec.json.decode(
+                (self / "recipe.json").read_bytes(), type=Recipe | Retraining
+            )
+        except (FileNotFoundError, msgspec.DecodeError) as error:
+            raise HateblurError(f"{self.folder} is not the run of a classifier ({error})") from error
+        return plan
 
     def shape(self) -> Shape:
         return msgspec.json.decode((self / "shape.json").read_bytes(), type=Shape)

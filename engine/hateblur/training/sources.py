@@ -11,6 +11,7 @@ from pathlib import Path
 from hateblur.errors import HateblurError
 from hateblur.normalise import Normaliser
 from hateblur.segments import sentences
+from hateblur.tokens import LANGUAGES
 from hateblur.training.augment import respell, surround
 from hateblur.training.corpora import READERS, folder_of, read_corpus
 from hateblur.training.examples import Example, Split, fingerprint
@@ -35,6 +36,20 @@ def texts_to_exclude(folder: Path) -> Iterator[str]:
     for path in sorted(folder.glob("*.jsonl")):
         with path.open(encoding="utf-8") as rows:
             yield from (json.loads(row)["text"] for row in rows if row.strip())
+
+
+def check_source(source: str, data: Path) -> None:
+    name, _, part = source.partition(":")
+    if name not in READERS and name.removeprefix(CONTRAST) not in LANGUAGES:
+        raise HateblurError(
+            f"There is no corpus named {name!r}. A recipe can draw on: {', '.join(sorted(READERS))}"
+        )
+    if part not in _PARTS:
+        raise HateblurError(f"{source}: a part is one of {', '.join(filter(None, _PARTS))}")
+    if name in READERS and not (data / folder_of(name)).is_dir():
+        raise HateblurError(
+            f"{data} has no {folder_of(name)}. `hateblur data fetch` gets it or says where to ask."
+        )
 
 
 class Sources:
@@ -81,8 +96,6 @@ class Sources:
     def draw(self, source: str, count: int, skip: int = 0) -> list[Example]:
         """Rows in the source's seeded order, from `skip` on, going round again if there are too few."""
         name, _, part = source.partition(":")
-        if part not in _PARTS:
-            raise HateblurError(f"{source}: a part is one of {', '.join(filter(None, _PARTS))}")
         everything = self._rows(name, "train", 2 * (skip + count) if name.startswith(CONTRAST) else None)
         usable = cycle(row for row in everything if _PARTS[part](row) and self._is_free(row))
         return list(islice(usable, skip, skip + count))

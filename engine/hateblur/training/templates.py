@@ -1,4 +1,4 @@
-"""Expand the model-written contrast sets in `contrast/` into examples. The format is in docs/retraining.md."""
+"""Expand the model-written contrast sets into examples. `contrast/README.md` gives their format."""
 
 import random
 import re

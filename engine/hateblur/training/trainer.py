@@ -3,12 +3,12 @@
 import random
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
+from msgspec.structs import replace
 from sklearn.metrics import roc_auc_score
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
@@ -18,22 +18,22 @@ from hateblur.normalise import Normaliser
 from hateblur.tokens import LANGUAGES, PAD, VERDICTS
 from hateblur.training.batches import Encoder, group
 from hateblur.training.examples import Example
-from hateblur.training.loop import Pass, best_device, encoder_optimisers, predict
+from hateblur.training.loop import Checkpoint, Pass, best_device, encoder_optimisers, predict
 from hateblur.training.mwe import train_mwe_head
 from hateblur.training.network import Network, Shape
 from hateblur.training.normaliser import train_normaliser
 from hateblur.training.objective import encoder_loss, gate_loss
 from hateblur.training.recipe import Phase, Recipe
 from hateblur.training.run import Run, write_whole
-from hateblur.training.sources import Sources
+from hateblur.training.sources import CONTRAST, Sources
 from hateblur.training.templates import contrast_sets
 from hateblur.training.vocabulary import prune
 
 MINING_DEPTH = 4
+REPLAY_ROWS = 2500
 
 
 def train(recipe: Recipe, data: Path, run: Run, excluded: Iterable[str] = ()) -> None:
-    run.claim(recipe)
     torch.manual_seed(recipe.seed)
     if not (run / "normaliser").exists():
         write_whole(run / "normaliser", partial(_train_normaliser, recipe, data))
@@ -45,12 +45,22 @@ def train(recipe: Recipe, data: Path, run: Run, excluded: Iterable[str] = ()) ->
     _train_encoder(recipe, sources, run, network, encode)
 
     rng = random.Random(recipe.seed)
+    run.write_json("replay", _replay(sources))
     batches = group(encode(sources.mixed(recipe.gate.mix, {}, rng)), recipe.batch_tokens, rng)
     optimiser = torch.optim.AdamW(network.gate.parameters(), weight_decay=0.05, fused=True)
     Pass("gate", batches, gate_loss, [optimiser], (recipe.gate.rate, 0), 0.02).run(network)
     if not (run / "mwe").exists():
         write_whole(run / "mwe", partial(_train_mwe_head, recipe, data, encode, network))
     run.finish(network)
+
+
+def _replay(sources: Sources) -> dict[str, list[Example]]:
+    """Model-written texts for the bundle, which retraining goes over so as not to forget."""
+    written = [name for name in sources.development if name.startswith(CONTRAST)]
+    return {
+        "train": [example for name in written for example in sources.draw(name, REPLAY_ROWS // len(written))],
+        "dev": [example for name in written for example in sources.development[name][:100]],
+    }
 
 
 def _train_mwe_head(recipe: Recipe, data: Path, encode: Encoder, network: Network, out: Path) -> None:
@@ -84,7 +94,7 @@ def _resume_or_start(recipe: Recipe, sources: Sources, run: Run) -> Network:
         )
     normaliser = Normaliser.load(run / "normaliser")
     tokenizer, kept = prune(full, [normaliser(text).text for text in sources.texts()], recipe.vocabulary)
-    tokenizer.save(str(run / "tokenizer.json"))
+    tokenizer.save(str(run / "tokenizer.json"), pretty=False)
     sizes = ("hidden_size", "intermediate_size", "num_attention_heads", "num_hidden_layers", "layer_norm_eps")
     config = {name: getattr(pretrained.config, name) for name in sizes}
     config |= {"vocab_size": len(kept), "max_position_embeddings": recipe.window + 2, "pad_token_id": PAD}
@@ -101,19 +111,8 @@ def _resume_or_start(recipe: Recipe, sources: Sources, run: Run) -> Network:
 
 def _train_encoder(recipe: Recipe, sources: Sources, run: Run, network: Network, encode: Encoder) -> None:
     optimisers = encoder_optimisers(network)
-    first_phase, first_step = 0, 0
-    if (run / "checkpoint.pt").exists():
-        state = torch.load(run / "checkpoint.pt", map_location=best_device(), weights_only=True)
-        network.load_state_dict(state["network"])
-        for optimiser, saved in zip(optimisers, state["optimisers"], strict=True):
-            optimiser.load_state_dict(saved)
-        first_phase, first_step = state["place"]
-
-    def save(phase: int, step: int) -> None:
-        moments = [optimiser.state_dict() for optimiser in optimisers]
-        state = {"network": network.state_dict(), "optimisers": moments, "place": (phase, step)}
-        write_whole(run / "checkpoint.pt", partial(torch.save, state))
-
+    checkpoint = Checkpoint(run / "checkpoint.pt", network, optimisers)
+    first_phase, first_step = checkpoint.load()
     for number, phase in list(enumerate(recipe.phases))[first_phase:]:
         # Kept, since mining depends on the model as it was when the phase began.
         if not (run / f"phase-{number}.json").exists():
@@ -126,8 +125,8 @@ def _train_encoder(recipe: Recipe, sources: Sources, run: Run, network: Network,
         batches = group(rows, recipe.batch_tokens, random.Random(recipe.seed + number))
         name = f"{phase.name} ({number + 1} of {len(recipe.phases)})"
         one_pass = Pass(name, batches, encoder_loss, optimisers, phase.rate, warm_up=0 if number else 0.04)
-        one_pass.run(network, first_step, partial(save, number))
-        save(number + 1, first_step := 0)
+        one_pass.run(network, first_step, partial(checkpoint.save, number))
+        checkpoint.save(number + 1, first_step := 0)
         tqdm.write(f"Development AUC: {_development_auc(network, sources, encode)}")
 
 
