@@ -111,3 +111,8 @@ interface Element {
   /** Firefox only. */
   readonly openOrClosedShadowRoot?: ShadowRoot | null;
 }
+
+interface ShadowRoot {
+  /** Firefox only. */
+  readonly wrappedJSObject?: ShadowRoot;
+}

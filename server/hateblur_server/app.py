@@ -51,10 +51,11 @@ def create_app(
         scanner = Scanner(model)
     home = home or data_home()
     store = Store(home)
+    dashboard_token(home)  # made now, by the account that runs the server
 
     app = Flask(__name__, static_folder="dashboard", static_url_path="/dashboard")
     app.extensions["hateblur"] = Context(
-        scanner, store, PinLock(store), version("hateblur"), dashboard_token(home), token, loopback
+        scanner, store, PinLock(store), version("hateblur"), home, token, loopback
     )
     app.url_map.merge_slashes = False
     app.logger.addFilter(without_user_text)

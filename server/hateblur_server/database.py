@@ -67,7 +67,7 @@ def _migrate(db: Database, path: Path) -> None:
             f"{path} was written by a newer hateblur (schema {version}; this one reads up to "
             f"{len(MIGRATIONS)}). Upgrade hateblur, or move the file away."
         )
-    if version == 0 and db.table_names():
+    if version <= 0 and db.table_names():
         raise Damaged
     for number, migration in enumerate(MIGRATIONS[version:], version + 1):
         migration(db)

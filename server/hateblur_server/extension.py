@@ -18,7 +18,7 @@ _IN_WHEEL = _PACKAGE / "extension_files"
 SOURCE = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parents[1] / "extension" / "src"
 
 _HOW_TO_LOAD = {
-    "chrome": 'Open chrome://extensions, turn on "Developer mode", press "Load unpacked" and choose {folder}.',
+    "chrome": 'Open chrome://extensions, turn on Developer mode, press "Load unpacked" and choose {folder}.',
     "firefox": 'Open about:debugging#/runtime/this-firefox, press "Load Temporary Add-on" and choose {file}.',
 }
 

@@ -12,6 +12,7 @@ from flask import Response, g, request
 from hateblur_server import limits
 from hateblur_server.context import context
 from hateblur_server.errors import Refusal
+from hateblur_server.queues import ScanQueue
 
 Shape = TypeVar("Shape")
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[{,]', re.DOTALL)
@@ -29,6 +30,12 @@ def held() -> ExitStack:
     """The request's places in the queues, given back when it ends."""
     places: ExitStack = g.setdefault("places", ExitStack())
     return places
+
+
+def queue() -> ScanQueue:
+    """The queue that the request joined when its body was read."""
+    joined: ScanQueue = g.queue
+    return joined
 
 
 def read(shape: type[Shape]) -> Shape:
@@ -55,10 +62,12 @@ def _receive() -> bytes:
     _refuse_past_limit(declared or 0)
     body = _read_up_to(limits.SMALL_REQUEST_BYTES + 1)
     if len(body) <= limits.SMALL_REQUEST_BYTES:
-        held().enter_context(context().small.place())
+        g.queue = context().small
+        held().enter_context(g.queue.place())
     else:
         least = limits.LARGE_QUEUE_BYTES // limits.MAX_LARGE_REQUESTS
-        held().enter_context(context().large.place(max(declared or limits.MAX_REQUEST_BYTES, least)))
+        g.queue = context().large
+        held().enter_context(g.queue.place(max(declared or limits.MAX_REQUEST_BYTES, least)))
         body += _read_up_to(limits.MAX_REQUEST_BYTES + 1 - len(body))
     _refuse_past_limit(len(body))
     return body

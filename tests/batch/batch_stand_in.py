@@ -1,8 +1,10 @@
 """A cheap, deterministic stand-in for the Scanner. Run this file for `hateblur` with it in place."""
 
+import operator
 import os
 import re
 import signal
+import sys
 
 import hateblur
 from hateblur import Result, Span
@@ -10,6 +12,7 @@ from hateblur.batch import pipeline
 from hateblur.cli import main
 from hateblur.results import Explanation
 
+COMMAND = [sys.executable, __file__, "scan"]
 WORDS = {"vermin": "hate", "idiot": "offensive"}
 
 
@@ -34,9 +37,9 @@ def judge(text, level, explain):
     return Result(label, scores, spans, why if explain else None)
 
 
-def install(assign=setattr):
-    assign(hateblur, "Scanner", StandIn)
-    assign(pipeline, "model_identity", str)
+def install(assign=operator.setitem):
+    assign(vars(hateblur), "Scanner", StandIn)
+    assign(vars(pipeline), "model_identity", str)
 
 
 if __name__ == "__main__":

@@ -51,8 +51,7 @@ class ScannerDouble:
 
 
 def _hold(gate):
-    with gate.with_suffix(".held").open("a") as held:
-        held.write("x")
+    gate.with_suffix(".held").touch()
     deadline = time.monotonic() + 30
     while not gate.exists() and time.monotonic() < deadline:
         time.sleep(0.05)

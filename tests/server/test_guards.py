@@ -73,6 +73,12 @@ def test_the_dashboards_routes_need_its_token(app, client, headers):
         assert reply.json["error"]["code"] == "dashboard_token_required", (method, path)
 
 
+def test_a_deleted_or_emptied_token_stops_working(parent, client, home):
+    (home / "dashboard-token").write_text("")
+    assert client.get("/v1/dashboard/history", headers={"X-Hateblur-Dashboard": ""}).status_code == 403
+    assert parent.get("/v1/dashboard/history").status_code == 403
+
+
 def test_the_data_folder_is_private(app, home):
     assert {path.name: path.stat().st_mode & 0o077 for path in (home, *home.iterdir())} == {
         "home": 0,

@@ -27,7 +27,7 @@ def test_schemathesis_finds_no_fault(server, tmp_path):
     options = {
         "--header": f"X-Hateblur-Dashboard: {dashboard_token(server.home)}",
         "--checks": "all",
-        "--phases": "coverage,fuzzing",
+        "--phases": "coverage,fuzzing,stateful",
         "--max-examples": "10",
         "--seed": "1",
         "--suppress-health-check": "all",

@@ -1,6 +1,7 @@
 """The server as a process: full queues, slow clients, kills and shutdown."""
 
 import os
+import select
 import signal
 import socket
 from contextlib import ExitStack, closing
@@ -30,8 +31,14 @@ class Gate:
     def hold(self, number, padding=0):
         body = {"texts": [f"hold:{self._path}", *["a" * 100_000] * padding]}
         self._held += [self._server.begin("POST", "/v1/scan", body) for _ in range(number)]
-        arrived = self._path.with_suffix(".held")
-        eventually(lambda: arrived.exists() and arrived.stat().st_size == len(self._held))
+        eventually(self._path.with_suffix(".held").exists)
+
+    def first_reply(self):
+        (ready, *_), _, _ = select.select([connection.sock for connection in self._held], [], [], 30)
+        (answered,) = (connection for connection in self._held if connection.sock is ready)
+        self._held.remove(answered)
+        with closing(answered):
+            return finish(answered)
 
     def open(self):
         self._path.touch()
@@ -48,8 +55,8 @@ def read_all(connected):
 
 def test_past_the_queue_limit_comes_a_503_and_those_within_it_are_served(server, tmp_path):
     gate = Gate(server, tmp_path)
-    gate.hold(limits.MAX_SMALL_REQUESTS)
-    refused = server.scan("one more")
+    gate.hold(limits.MAX_SMALL_REQUESTS + 1)
+    refused = gate.first_reply()
     assert (refused.status, refused.headers["Retry-After"]) == (503, "1")
     assert server.ask("GET", "/v1/health").status == 200
     assert gate.open() == {200}
@@ -58,7 +65,8 @@ def test_past_the_queue_limit_comes_a_503_and_those_within_it_are_served(server,
 
 def test_a_screenful_is_served_beside_the_largest_requests(server, tmp_path):
     gate = Gate(server, tmp_path)
-    gate.hold(2, padding=41)
+    gate.hold(3, padding=41)
+    assert gate.first_reply().status == 503
     with closing(server.connection()) as connection:
         for texts, status in ((41, 503), (50, 413), (0, 200)):  # the connection outlives both refusals
             server.begin("POST", "/v1/scan", {"texts": ["a" * 100_000] * texts}, connection)
@@ -128,7 +136,7 @@ def test_shutdown_finishes_the_requests_in_flight(tmp_path, stop):
         revision = server.ask("GET", "/v1/settings").json["revision"]
         waiter = server.begin("GET", f"/v1/settings?after={revision}")
         gate = Gate(server, tmp_path)
-        gate.hold(2)
+        gate.hold(1)
         if stop == "Ctrl-C":
             os.killpg(server.process.pid, signal.SIGINT)
         else:

@@ -43,7 +43,11 @@ _FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
     "--encoding", metavar="NAME", help="The input's encoding, if not UTF-8, UTF-16 or Windows-1252."
 )
 @click.option(
-    " /--no-header", "header", default=True, help="The table has no header: use column_1, column_2…"
+    "--no-header",
+    "header",
+    flag_value=False,
+    default=True,
+    help="Call the columns column_1, column_2 and so on.",
 )
 @click.option(
     "--restart", is_flag=True, help="Drop an unfinished scan to this output instead of resuming it."

@@ -1,10 +1,15 @@
 """What to scan, how, and where to."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from hateblur.batch.inputs import STANDARD_STREAM, Format, format_of
 from hateblur.policy import Level
+from hateblur.results import Result
+
+# Turns batches of texts into batches of results, in order. It may read ahead.
+Engine = Callable[[Iterator[list[str]]], Iterator[list[Result]]]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import partial
 from importlib.metadata import version
@@ -13,20 +13,16 @@ from hateblur.batch.inputs import STANDARD_STREAM, open_table
 from hateblur.batch.inputs.lines import MAX_ROW_LENGTH, TOO_LONG
 from hateblur.batch.inputs.table import BadRow, Row, Table
 from hateblur.batch.inputs.text_column import text_column
-from hateblur.batch.job import Job
+from hateblur.batch.job import Engine, Job
 from hateblur.batch.outputs import Sink, check_output, open_output
 from hateblur.batch.records import Item, to_json
 from hateblur.batch.report import Report
 from hateblur.bundle import MANIFEST, Bundle, checksum
 from hateblur.errors import HateblurError
-from hateblur.results import Result
 
 # A batch is what a kill can cost, and what is held in memory.
 BATCH_ROWS = 256
 BATCH_CHARACTERS = 200_000
-
-# Turns batches of texts into batches of results, in order. It may read ahead.
-Engine = Callable[[Iterator[list[str]]], Iterator[list[Result]]]
 
 
 def run(job: Job) -> None:

@@ -14,8 +14,7 @@ import { askForPin, unlock } from "./unlock.js";
 const FROM_PAGES = {
   config: async (_, { site }) => pageConfig(await getStatus(), site),
   scan: ({ texts, urgent }, { site }) => scan(texts, site, urgent),
-  style: ({ file }, { tabId, frameId }) =>
-    chrome.scripting.insertCSS({ target: { tabId, frameIds: [frameId] }, files: [file], origin: "USER" }),
+  maskStyles: async () => (await fetch("/content/masks.css")).text(),
   async report({ counts }, { tabId, site, incognito }) {
     updateIcon(tabId);
     if (Object.keys(counts).length && !incognito && (await getStatus()).settings.history) {

@@ -39,6 +39,7 @@ class Checker {
   failing = false;
   #onVerdict;
   #onFailingChange;
+  #isReading;
   #cache = new VerdictCache();
   /** @type {Map<Element, Set<Block>>} */
   #waiting = new Map();
@@ -55,8 +56,13 @@ class Checker {
   /** @type {number | undefined} */
   #patience;
 
-  /** @param {(block: Block, spans: Span[], isNew: boolean) => void} onVerdict @param {() => void} onFailingChange */
-  constructor(onVerdict, onFailingChange) {
+  /**
+   * @param {(block: Block, spans: Span[], isNew: boolean) => void} onVerdict
+   * @param {() => void} onFailingChange
+   * @param {() => boolean} isReading
+   */
+  constructor(onVerdict, onFailingChange, isReading) {
+    this.#isReading = isReading;
     this.#onVerdict = onVerdict;
     this.#onFailingChange = onFailingChange;
   }
@@ -137,6 +143,8 @@ class Checker {
     for (const [rank, queue] of this.#queues.entries()) {
       // Text in view does not wait for a request that is already under way.
       if (this.#requests >= (rank === 0 ? 2 : 1)) return;
+      // Text in view may be among what is still being read.
+      if (rank === 2 && this.#isReading()) return this.#sendIn(100);
       const batch = this.#takeBatch(queue);
       if (batch.length) {
         this.#check(batch, rank < 2);

@@ -1,12 +1,21 @@
 // What a user does on the page: reveal by click or keys, correct, undo, and copy.
 
-/** A live range, for measuring. @param {StaticRange} range */
-function liveRange({ startContainer: node, startOffset, endOffset }) {
+/** The rectangles that `ranges` fill on the screen. @param {StaticRange[]} ranges */
+function boxesOf(ranges) {
   const live = new Range();
-  const { length } = /** @type {Text} */ (node);
-  live.setStart(node, Math.min(startOffset, length));
-  live.setEnd(node, Math.min(endOffset, length));
-  return live;
+  return ranges.flatMap(({ startContainer: node, startOffset, endOffset }) => {
+    const { length } = /** @type {Text} */ (node);
+    live.setStart(node, Math.min(startOffset, length));
+    live.setEnd(node, Math.min(endOffset, length));
+    return [...live.getClientRects()];
+  });
+}
+
+/** Where `ranges` begin and how far down they reach; no height if they are not displayed. @param {StaticRange[]} ranges */
+function boxAround(ranges) {
+  const boxes = boxesOf(ranges).sort((a, b) => a.top - b.top);
+  const { left = 0, top = 0 } = boxes[0] ?? {};
+  return new DOMRect(left, top, 0, (boxes.at(-1)?.bottom ?? 0) - top);
 }
 
 /** @param {Node} node @param {unknown} ancestor */
@@ -42,6 +51,7 @@ function isTyping() {
 
 class Controls {
   #card = new Card();
+  #guard = new SelectionGuard(() => this.#getFilter()?.coveredRanges() ?? []);
   #getFilter;
   /** The request whose PIN is being typed. @type {{ticket: string, resolve(reply: Reply<string[]>): void} | undefined} */
   #awaitingPin;
@@ -51,11 +61,15 @@ class Controls {
     this.#getFilter = getFilter;
   }
 
-  /** Safe to repeat, which it must be: `document.open()` erases listeners. */
-  listen() {
+  /** Call now and then: `document.open()` erases listeners, and new masks may fall under a selection. */
+  keepUp() {
     for (const type of ["click", "keydown", "copy", "wheel"]) {
       window.addEventListener(type, this.#onEvent, { capture: true, passive: type === "wheel" });
     }
+    for (const type of ["selectstart", "selectionchange", "pointermove", "keydown", "scroll"]) {
+      window.addEventListener(type, this.#guard.update, { capture: true, passive: true });
+    }
+    if (getSelection()?.type === "Range") this.#guard.update();
   }
 
   #onEvent = (/** @type {Event} */ event) => {
@@ -85,15 +99,14 @@ class Controls {
     const isHit = (box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom;
     for (const [block, { ranges, covered }] of this.#hidden()) {
       // Comparing with the event's target rules out text that lies under a menu or a dialog.
-      const boxes = ranges
-        .filter(({ startContainer: node }) => {
-          const slot = /** @type {Text} */ (node).assignedSlot;
-          return isInside(node, path[0]) || (slot && path.includes(slot));
-        })
-        .flatMap((range) => [...liveRange(range).getClientRects()]);
-      const box =
-        boxes.find(isHit) ?? covered.find((element) => element === path[0])?.getBoundingClientRect();
-      if (box) return (this.#reveal(block, box), true);
+      const targeted = ranges.filter(({ startContainer: node }) => {
+        const slot = /** @type {Text} */ (node).assignedSlot;
+        return isInside(node, path[0]) || (slot && path.includes(slot));
+      });
+      if (boxesOf(targeted).some(isHit) || covered.some((element) => element === path[0])) {
+        this.#reveal(block, ranges);
+        return true;
+      }
     }
     return false;
   }
@@ -113,17 +126,11 @@ class Controls {
   #onCopy({ clipboardData }) {
     const selection = getSelection();
     if (!selection || !clipboardData || isTyping()) return false;
-    const secrets = this.#hidden()
-      .filter(
-        ([block]) =>
-          !block.element.getRootNode().isSameNode(document) || selection.containsNode(block.element, true),
-      )
-      .flatMap(([{ spans, text }]) => spans.map(({ start, end }) => text.slice(start, end)));
+    const blocks = this.#hidden()
+      .filter(([, { ranges }]) => ranges.some((range) => isSelected(selection, range)))
+      .map(([block]) => block);
     const selected = selection.toString();
-    const copied = secrets.reduce((text, secret) => {
-      const words = secret.split(/\s+/).map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
-      return text.replace(new RegExp(words.join("\\s*"), "gi"), "███");
-    }, selected);
+    const copied = withoutHidden(selected, blocks);
     if (copied === selected) return false;
     clipboardData.setData("text/plain", copied);
     return true;
@@ -132,17 +139,13 @@ class Controls {
   /** Reveals the first hidden text in view or below it, else the first on the page. */
   revealNext() {
     const places = this.#hidden()
-      .map(([block, { ranges }]) => ({
-        block,
-        range: ranges[0],
-        box: liveRange(ranges[0]).getBoundingClientRect(),
-      }))
+      .map(([block, { ranges }]) => ({ block, ranges, box: boxAround(ranges) }))
       .filter(({ box }) => box.height > 0)
       .sort((a, b) => a.box.top - b.box.top);
     const next = places.find(({ box }) => box.bottom > 0) ?? places[0];
     if (!next) return false;
-    parentOf(next.range.startContainer)?.scrollIntoView({ block: "nearest", behavior: "instant" });
-    this.#reveal(next.block, liveRange(next.range).getBoundingClientRect());
+    parentOf(next.ranges[0].startContainer)?.scrollIntoView({ block: "nearest", behavior: "instant" });
+    this.#reveal(next.block, next.ranges);
     return true;
   }
 
@@ -163,8 +166,9 @@ class Controls {
     if (ticket === this.#awaitingPin?.ticket) this.#awaitingPin.resolve(reply);
   }
 
-  /** @param {Block} block @param {DOMRect} near */
-  async #reveal(block, near) {
+  /** @param {Block} block @param {StaticRange[]} ranges */
+  async #reveal(block, ranges) {
+    const near = boxAround(ranges);
     const blocks = this.#getFilter()?.groupOf(block) ?? [];
     const reason = reasonFor(blocks);
     if (!(await this.#perform({ kind: "reveal", reason }, near, reason))) return;

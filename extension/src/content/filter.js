@@ -25,7 +25,9 @@ class Filter {
   #checker = new Checker(
     (block, spans, isNew) => this.#settle(block, spans, isNew),
     () => this.#redrawVeil(),
+    () => this.#watcher.isReading,
   );
+  /** @type {Watcher} */
   #watcher = new Watcher({
     isVeiling: () => this.#isVeiling(),
     arrived: (node) => this.#veilArrival(node),
@@ -37,6 +39,7 @@ class Filter {
   /** @param {PageConfig} config */
   constructor(config) {
     this.#config = config;
+    if (config.hideUntilChecked) getMaskSheet();
     this.masks = new Masks(config.style === "bar" ? "bar" : "blur");
     this.#checker.setOnline(config.online);
     if (this.#isVeiling() && document.body) this.#veilArrival(document.documentElement);
@@ -71,13 +74,17 @@ class Filter {
 
   /** Work that no event announces. */
   keepUp() {
-    this.masks.register();
-    this.#veil.register();
+    this.masks.restore();
+    this.#veil.restore();
     this.#watcher.searchForShadowRoots();
   }
 
   readEverything() {
     this.#watcher.readEverything();
+  }
+
+  coveredRanges() {
+    return [...this.masks.laid.values(), ...this.#veil.laid.values()].flatMap(({ ranges }) => ranges);
   }
 
   /** @returns {PageSummary} */

@@ -10,14 +10,6 @@ let configured = false;
 /** @type {number | undefined} */
 let resumeTimer;
 const controls = new Controls(() => filter);
-/** @type {Set<string>} */
-const addedStyles = new Set();
-
-/** Adds a user style sheet, which unlike the manifest's reaches into shadow roots. @param {string} file */
-function addStyle(file) {
-  if (!addedStyles.has(file)) askBackground({ type: "style", file });
-  addedStyles.add(file);
-}
 
 /** @param {PageConfig} config */
 function configure(config) {
@@ -72,9 +64,8 @@ const timers = [
       filter?.stop();
       filter = null;
     } else if (filter && !document.hidden) {
-      controls.listen();
+      controls.keepUp();
       filter.keepUp();
-      if (filter.masks.laid.size) addStyle("content/selection.css");
     }
   }, KEEP_UP_MS),
   setInterval(() => (!configured || (window === top && !document.hidden)) && askForConfig(), HEARTBEAT_MS),
@@ -84,6 +75,6 @@ const timers = [
 document.addEventListener("visibilitychange", () => document.hidden || askForConfig());
 // Style sheets that came late may have changed what is a block.
 window.addEventListener("load", () => filter?.readEverything());
-controls.listen();
+controls.keepUp();
 if (globalThis.hateblurStartsVeiled) globalThis.hateblur.startVeiled();
 askForConfig();

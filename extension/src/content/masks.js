@@ -27,9 +27,26 @@ function* textRangesIn(element) {
 /** @param {Element} element @param {Keyframe} style */
 const restyle = (element, style) => element.animate([style, style], { fill: "forwards" });
 
+/** @type {CSSStyleSheet | undefined} */
+let maskSheet;
+
+/** masks.css, for shadow roots. It fills a moment after the first call. */
+function getMaskSheet() {
+  if (!maskSheet)
+    askBackground({ type: "maskStyles" }).then(({ value }) => maskSheet?.replaceSync(value ?? ""));
+  return (maskSheet ??= new CSSStyleSheet());
+}
+
+/** The manifest's CSS misses shadow roots in Firefox, and in Chrome sizes the blur by the host's font. @param {ShadowRoot} root */
+function styleShadowRoot(root) {
+  // Firefox shows a content script this list only on the page's own view of the root.
+  const sheets = (root.wrappedJSObject ?? root).adoptedStyleSheets;
+  if (!sheets.includes(getMaskSheet())) sheets.push(getMaskSheet());
+}
+
 /** A set of masks of one look. Each is laid under a key, and lifted by it. @template Key */
 class Masks {
-  /** @type {Map<Key, {ranges: StaticRange[], covered: Element[], animations: Animation[]}>} */
+  /** @type {Map<Key, {ranges: StaticRange[], roots: ShadowRoot[], covered: Element[], animations: Animation[]}>} */
   laid = new Map();
   #highlight = new Highlight();
   #name;
@@ -41,11 +58,14 @@ class Masks {
     this.#highlight.priority = look === "veil" ? 2 ** 30 : 2 ** 30 + 1;
   }
 
-  /** Pages may clear the registry to reset their own highlights, so call this now and then. */
-  register() {
-    if (this.laid.size && CSS.highlights.get(this.#name) !== this.#highlight) {
-      CSS.highlights.set(this.#name, this.#highlight);
-    }
+  /** Pages may reset the highlight registry or their adopted style sheets, so call this now and then. */
+  restore() {
+    if (this.laid.size) this.#register();
+    for (const root of new Set([...this.laid.values()].flatMap(({ roots }) => roots))) styleShadowRoot(root);
+  }
+
+  #register() {
+    if (CSS.highlights.get(this.#name) !== this.#highlight) CSS.highlights.set(this.#name, this.#highlight);
   }
 
   /** @param {Key} key @param {StaticRange[]} ranges @param {Element[]} [pictures] */
@@ -60,8 +80,12 @@ class Masks {
       ...drawn.map((text) => restyle(text, { opacity: 0 })),
       ...pictures.map((picture) => restyle(picture, { filter: "contrast(0)" })),
     ];
-    this.laid.set(key, { ranges, covered: [...drawn, ...pictures], animations });
-    this.register();
+    const roots = ranges
+      .map((range) => range.startContainer.getRootNode())
+      .filter((root) => root instanceof ShadowRoot);
+    this.laid.set(key, { ranges, roots, covered: [...drawn, ...pictures], animations });
+    this.#register();
+    roots.forEach(styleShadowRoot);
   }
 
   /** @param {Key} key */

@@ -5,6 +5,8 @@ const NEVER_READ = `head, script, style, noscript, template, iframe, canvas, vid
   metadata, hateblur-card, input, textarea, select, datalist, [role=textbox], [role=searchbox],
   [contenteditable]:not([contenteditable=false i]), .monaco-editor, .CodeMirror, .cm-editor, .ace_editor`;
 const SHADOW_HOST = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
+/** Chrome only. Firefox opens closed shadow roots through a property of the element. */
+const { dom: chromeDom } = chrome;
 
 /**
  * The text of one block as it stands in the DOM, and where each text node begins in it.
@@ -26,10 +28,7 @@ function parentOf(node) {
 function shadowOf(element) {
   if (!SHADOW_HOST.test(element.localName) || !(element instanceof HTMLElement)) return null;
   return (
-    element.shadowRoot ??
-    element.openOrClosedShadowRoot ??
-    chrome.dom?.openOrClosedShadowRoot(element) ??
-    null
+    element.shadowRoot ?? element.openOrClosedShadowRoot ?? chromeDom?.openOrClosedShadowRoot(element) ?? null
   );
 }
 

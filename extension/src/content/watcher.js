@@ -58,6 +58,10 @@ class Watcher {
     this.#observer.observe(document, OBSERVED);
   }
 
+  get isReading() {
+    return this.#round !== null;
+  }
+
   stop() {
     this.#stopped = true;
     this.#observer.disconnect();

@@ -1,5 +1,7 @@
 // What all of the extension's own pages need.
 
+const USUAL_PORT = "8756";
+
 /** @param {string} name @param {(string | number)[]} values */
 export const say = (name, ...values) => chrome.i18n.getMessage(name, values.map(String));
 
@@ -49,6 +51,9 @@ export function showState(state, status) {
       ? "bad"
       : "";
   Object.assign(byId("advice"), { textContent: advice, hidden: !advice });
+  const { port } = URL.parse(status.server) ?? {};
+  byId("command").textContent =
+    port && port !== USUAL_PORT ? `hateblur serve --port ${port}` : "hateblur serve";
   byId("command").hidden = state !== "away";
 }
 

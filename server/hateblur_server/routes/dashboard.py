@@ -3,12 +3,14 @@
 import json
 import secrets
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from flask import Response, request
 from msgspec import Meta, Struct, field, to_builtins
 
 from hateblur.policy import LEVELS, Level, Policy
+from hateblur_server import wire
 from hateblur_server.context import context
 from hateblur_server.endpoints import Api
 from hateblur_server.errors import Refusal
@@ -137,7 +139,8 @@ def preview(profile_id: str, body: Preview) -> dict[str, object]:
     profile = _profile(snapshot.state.settings, profile_id)
     sliders = body.thresholds
     policy = replace(profile.policy(profile.level), hate=sliders.hate, offensive=sliders.offensive)
-    results = snapshot.corrections.apply(body.texts, context().scanner.scan(body.texts, policy=policy))
+    results = wire.queue().run(partial(context().scanner.scan, body.texts, policy=policy))
+    results = snapshot.corrections.apply(body.texts, results)
     return {"results": results_for_javascript(body.texts, results)}
 
 

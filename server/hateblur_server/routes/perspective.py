@@ -31,7 +31,7 @@ def analyze_comment() -> Response:
     fields = _in_camel_case(wire.read(dict[str, Any]))
     if isinstance(attributes := fields.get("requestedAttributes"), dict):
         fields["requestedAttributes"] = {name: _in_camel_case(each) for name, each in attributes.items()}
-    return wire.reply(analyze(context().scanner, wire.check(fields, AnalyzeCommentRequest)))
+    return wire.reply(wire.queue().run(analyze, context().scanner, wire.check(fields, AnalyzeCommentRequest)))
 
 
 @api.errorhandler(Refusal)

@@ -95,8 +95,9 @@ def scan(body: ScanRequest) -> Response:
             results = [replace(result, spans=()) for result in results]
         return wire.encode(results_for_javascript(texts, results))[1:-1]
 
+    queue = wire.queue()
     first, *rest = _portions(body.texts)
-    opening = '{"results":[' + judge(first)
+    opening = '{"results":[' + queue.run(judge, first)
     closing = "]}" if body.site is None else f'],"revision":{snapshot.state.revision}}}'
     if not rest:
         return Response(opening + closing, content_type="application/json")
@@ -107,7 +108,7 @@ def scan(body: ScanRequest) -> Response:
     def stream() -> Iterator[str]:
         with places:
             yield opening
-            yield from ("," + judge(portion) for portion in rest)
+            yield from ("," + queue.run(judge, portion) for portion in rest)
         yield closing
 
     response = Response(stream(), content_type="application/json")

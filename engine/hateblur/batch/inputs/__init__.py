@@ -77,13 +77,12 @@ def _read(
         return read_parquet(source, name)
     from hateblur.batch.inputs import delimited, json_lines, lines, page
 
-    stream = cast(io.BufferedIOBase, source)
+    text = lines.Lines(cast(io.BufferedIOBase, source), name, encoding)
     if kind == "html":
-        return page.read_page(stream, name, encoding)
-    text = lines.Lines(stream, name, encoding)
+        return page.read_page(text)
     if kind == "text" or not (kind or expected):
         return lines.read_text(text)
-    if kind == "jsonl" or (not kind and "".join(text.peek(5)).lstrip().startswith("{")):
+    if kind == "jsonl" or (not kind and json_lines.is_json(text)):
         return json_lines.read_json_lines(text)
     return delimited.read_delimited(text, "\t" if kind == "tsv" else ",", expected, header=header)
 

@@ -54,8 +54,7 @@ def _layouts(lines: Sequence[str], separator: str, names: Collection[str]) -> li
     first_wide = next(
         index
         for index, cells in records.items()
-        if (extent(cells) >= usual_width
-        and not (cells[0].startswith("# ") and len(records) > 1))
+        if (extent(cells) >= usual_width and not (cells[0].startswith("# ") and len(records) > 1))
         or index == max(records)
     )
     layouts = []

@@ -11,6 +11,7 @@ from hateblur.batch.inputs.table import BadRow, Row, Table
 from hateblur.errors import HateblurError
 
 MAX_ROW_LENGTH = 1_000_000
+MAX_DOCUMENT_BYTES = 50_000_000
 TOO_LONG = f"is longer than the limit of {MAX_ROW_LENGTH:,} characters"
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CHUNK = 1 << 16
@@ -31,10 +32,12 @@ class Lines:
             self._size = stream.seek(0, io.SEEK_END)
             stream.seek(start)
         self._unread = b"" if self._size else stream.read1(_CHUNK)
-        self.encoding = _checked(encoding) if encoding else _detect(self._unread or _sample(stream), name)
+        first = stream if self._size else io.BytesIO(self._unread)
+        self.encoding = _checked(encoding) if encoding else _detect(_sample(first), name)
         self._decoder = codecs.getincrementaldecoder(self.encoding)("hateblur.mark")
         self._ready: deque[str] = deque()
         self._unfinished = ""
+        self._bytes_read = 0
         self._ended = False
 
     def __iter__(self) -> Iterator[str]:
@@ -64,11 +67,34 @@ class Lines:
         self.take_back(lines)
         return lines
 
-    def decode(self, chunk: bytes, *, final: bool) -> str:
+    def start(self) -> str:
+        """The first characters, which tell formats apart. On a pipe, only what has arrived."""
+        while (
+            not self._ended
+            and not ("".join(self._ready) + self._unfinished).strip()
+            and self._bytes_read < _CHUNK
+        ):
+            self._read()
+        return ("".join(self._ready) + self._unfinished).removeprefix("\ufeff")
+
+    def _decode(self, chunk: bytes, *, final: bool) -> str:
         try:
             return self._decoder.decode(chunk, final)
         except UnicodeError as error:
             raise HateblurError(f"{self.name} is not {self.encoding}: {error}") from error
+
+    def read_all(self) -> str:
+        """The rest, for the formats that cannot be read a line at a time."""
+        rest = self._unread + self._stream.read(MAX_DOCUMENT_BYTES + 1)
+        if self._bytes_read + len(rest) > MAX_DOCUMENT_BYTES:
+            raise HateblurError(
+                f"{self.name} is over {MAX_DOCUMENT_BYTES // 10**6} MB, the limit for a page or a JSON array."
+                " Text, CSV and JSON with one object a line have no limit."
+            )
+        text = "".join(self._ready) + self._unfinished + self._decode(rest, final=True)
+        self._ready.clear()
+        self._ended = True
+        return text.removeprefix("\ufeff")
 
     def problem(self, text: str) -> str | None:
         """Why a row's text cannot be used, if it cannot."""
@@ -94,12 +120,13 @@ class Lines:
         return Table(self.name, columns, rows, (), notes, has_columns, self._progress, self.would_wait)
 
     def _progress(self) -> float | None:
-        return self._stream.tell() / self._size if self._size else None
+        return self._bytes_read / self._size if self._size and not self._ended else None
 
     def _read(self) -> None:
         chunk, self._unread = self._unread or self._stream.read1(_CHUNK), b""
         self._ended = not chunk
-        text = self._unfinished + self.decode(chunk, final=self._ended)
+        self._bytes_read += len(chunk)
+        text = self._unfinished + self._decode(chunk, final=self._ended)
         lines = io.StringIO(text.rstrip("\x1a") if self._ended else text, newline="").readlines()
         last = lines.pop() if lines and not self._ended and not lines[-1].endswith("\n") else ""
         # Of an endless line, keep only enough to refuse it.
@@ -121,19 +148,22 @@ def read_text(lines: Lines) -> Table:
 
 
 def _sample(stream: io.BufferedIOBase) -> bytes:
-    """The first block of a file that is not plain ASCII: the first accent may come after a million rows."""
-    if not stream.seekable():
-        return b""
+    """A file's first line that is not plain ASCII, which may come after a million that are.
+
+    With more lines, one damaged row would turn every accent of a UTF-8 file into Windows-1252.
+    """
     start = stream.tell()
-    blocks = iter(lambda: stream.read(_CHUNK) + stream.readline(_CHUNK), b"")
-    sample = next((block for block in blocks if not block.isascii() or b"\0" in block), b"")
+    lines = iter(lambda: stream.readline(_CHUNK), b"")
+    sample = next((line for line in lines if not line.isascii() or b"\0" in line), b"")
+    if b"\0" in sample:  # UTF-16, or no text at all: one line is too little to tell
+        sample += stream.read(_CHUNK)
     stream.seek(start)
     return sample
 
 
 def _detect(sample: bytes, name: str) -> str:
     found = chardet.detect(sample, include_encodings=ENCODINGS)
-    if not found["encoding"] and found["mime_type"] != "application/octet-stream":
+    if b"\0" in sample and not found["encoding"] and found["mime_type"] != "application/octet-stream":
         raise HateblurError(f"{name} is not text but {found['mime_type']}. Unpack it, or save it as CSV.")
     return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"]).lower()
 

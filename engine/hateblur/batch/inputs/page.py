@@ -1,13 +1,10 @@
 """A saved web page: one row for each block of text that a reader would see."""
 
-import io
 from html.parser import HTMLParser
 
 from hateblur.batch.inputs.lines import Lines
 from hateblur.batch.inputs.table import BadRow, Row, Table
-from hateblur.errors import HateblurError
 
-MAX_PAGE_BYTES = 50_000_000
 _UNSEEN = {"script", "style", "template", "noscript", "iframe"}
 _INLINE = {
     *(
@@ -87,13 +84,9 @@ class _Blocks(HTMLParser):
             self._pieces = []
 
 
-def read_page(stream: io.BufferedIOBase, name: str, encoding: str | None) -> Table:
-    page = stream.read(MAX_PAGE_BYTES + 1)
-    if len(page) > MAX_PAGE_BYTES:
-        raise HateblurError(f"{name} is larger than the limit for a page, {MAX_PAGE_BYTES // 10**6} MB")
-    lines = Lines(io.BytesIO(page), name, encoding)
+def read_page(lines: Lines) -> Table:
     parser = _Blocks()
-    parser.feed(lines.decode(page, final=True).removeprefix("\ufeff"))
+    parser.feed(lines.read_all())
     parser.close()
     parser.end_block()
     rows = (
@@ -102,6 +95,4 @@ def read_page(stream: io.BufferedIOBase, name: str, encoding: str | None) -> Tab
         else Row(number, line, {"text": text})
         for number, (line, text) in enumerate(parser.blocks, 1)
     )
-    table = lines.table(["text"], rows, has_columns=False)
-    table.progress = lambda: None
-    return table
+    return lines.table(["text"], rows, has_columns=False)

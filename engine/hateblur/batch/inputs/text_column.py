@@ -28,7 +28,8 @@ def text_column(table: Table) -> str:
     # A first row of data that is taken for a header would go unscanned.
     is_header = not any(name.isdigit() or len(name.split()) > 1 for name in prose or table.columns)
     is_header &= not any(name.isdigit() for name in table.columns)
-    if len(found := prose or table.columns) == 1 and is_header:
+    found = prose or table.columns
+    if len(found) == 1 and is_header and not _holds_numbers(table, found[0]):
         return found[0]
     advice = "Name it with --column." + ("" if is_header else " If that is not a header, add --no-header.")
     raise HateblurError(f"Which column of {table.name} holds the text? {table.describe_columns()} {advice}")

@@ -1,5 +1,7 @@
 """Training for multiword expressions: the served head, and the thesis's taggers as recipes."""
 
 from hateblur.training.mwe.head import CORPORA, train_mwe_head
+from hateblur.training.mwe.recipe import MweRecipe
+from hateblur.training.mwe.systems import train_tagger
 
-__all__ = ["CORPORA", "train_mwe_head"]
+__all__ = ["CORPORA", "MweRecipe", "train_mwe_head", "train_tagger"]

@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree.ElementTree import iterparse
@@ -139,6 +139,12 @@ def commonest_lemmas(sentences: Iterable[Sentence]) -> dict[str, str]:
             counts[word.lower()][lemma.lower()] += 1
     commonest = {word: lemmas.most_common(1)[0][0] for word, lemmas in counts.items()}
     return {word: lemma for word, lemma in commonest.items() if word != lemma and lemma.isalpha()}
+
+
+def lemmas_of(sentence: Sentence, fallback: Mapping[str, str]) -> list[str]:
+    """The corpus's own lemmas where it has them, in lower case."""
+    lemmas = sentence.lemmas or [fallback.get(word.lower(), word) for word in sentence.words]
+    return [lemma.lower() for lemma in lemmas]
 
 
 def wiktionary_idioms(data: Path) -> list[str]:

@@ -1,13 +1,11 @@
 """Trains the served head on a finished encoder, and writes the folder that `MweTagger` loads."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import onnx
 import torch
-from torch import Tensor
 from tqdm import tqdm
 
 from hateblur.mwe import MweTagger
@@ -15,6 +13,7 @@ from hateblur.mwe.lexicon import Lexicon, save_lexicon
 from hateblur.mwe.tagger import HEAD_FILE
 from hateblur.training.batches import Encoder
 from hateblur.training.mwe import corpora
+from hateblur.training.mwe.batching import Row, equal_length_batches
 from hateblur.training.mwe.entries import annotated_entries, listed_entries
 from hateblur.training.mwe.head_network import Head
 from hateblur.training.mwe.measures import f1_scores
@@ -29,7 +28,6 @@ TWEET_REPEATS = 2
 EPOCHS, RATE = 6, 3e-3
 FINAL_EPOCHS, FINAL_RATE = 2, 1.5e-3
 
-Row = tuple[Tensor, Tensor, Tensor]  # states, features, targets
 
 
 def train_mwe_head(
@@ -69,7 +67,7 @@ class HeadTrainer:
     def fit(self, passages: Sequence[Passage], epochs: int, rate: float, out: Path) -> None:
         """Train further, with a rate that falls to nothing, and write the folder."""
         rows = list(self._rows(passages))
-        batches = [batch for _ in range(epochs) for batch in self._batches(rows)]
+        batches = [batch for _ in range(epochs) for batch in equal_length_batches(rows, BATCH_WORDS, self._rng)]
         optimiser = torch.optim.AdamW(self.head.parameters(), rate, weight_decay=0.05, fused=True)
         schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
         for batch in tqdm(batches, "MWE head", unit="step", mininterval=2):
@@ -104,13 +102,3 @@ class HeadTrainer:
                 states, features = words.states(passage.hidden), words.features(words.matches(lexicon))
                 row = torch.tensor(states), torch.tensor(features), torch.tensor(passage.targets())
                 yield from [row] * (TWEET_REPEATS if passage.sentence.tweet else 1)
-
-    def _batches(self, rows: Sequence[Row]) -> list[list[Row]]:
-        by_length = defaultdict(list)
-        for row in self._rng.sample(rows, len(rows)):
-            by_length[len(row[0])].append(row)
-        batches = []
-        for length, alike in by_length.items():
-            size = max(BATCH_WORDS // length, 1)
-            batches += [alike[start : start + size] for start in range(0, len(alike), size)]
-        return self._rng.sample(batches, len(batches))

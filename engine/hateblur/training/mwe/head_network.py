@@ -16,7 +16,8 @@ IGNORED = -100  # a target that is not known
 
 _GRAPH = f"""
 <ir_version: 8, opset_import: ["" : 18]>
-head (float[words, width] states, float[words, {FEATURES}] features) => (float[words, {OUTPUTS}, {STEPS}] out) {{
+head (float[words, width] states, float[words, {FEATURES}] features)
+=> (float[words, {OUTPUTS}, {STEPS}] out) {{
     read = Gemm <transB = 1> (states, read_weight, read_bias)
     summed = Gemm <transB = 1> (features, feature_weight, read)
     active = Relu (summed)

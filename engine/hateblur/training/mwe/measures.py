@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import pairwise
 
 from hateblur.mwe.chains import Chain
-from hateblur.training.mwe.corpora import Sentence
+from hateblur.training.mwe.corpora import Sentence, lemmas_of
 
 Tagged = Sequence[Sequence[Chain]]  # for each sentence, its expressions
 
@@ -27,12 +27,6 @@ def f1_scores(sentences: Sequence[Sentence], predicted: Tagged) -> dict[str, flo
         "token_f1": _f1(*({(n, place) for n, chain in side for place in chain} for side in both)),
         "link_f1": _f1(*({(n, link) for n, chain in side for link in pairwise(chain)} for side in both)),
     }
-
-
-def lemmas_of(sentence: Sentence, fallback: Mapping[str, str]) -> list[str]:
-    """The corpus's own lemmas where it has them, in lower case."""
-    lemmas = sentence.lemmas or [fallback.get(word.lower(), word) for word in sentence.words]
-    return [lemma.lower() for lemma in lemmas]
 
 
 def by_familiarity(
