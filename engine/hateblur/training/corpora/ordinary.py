@@ -88,7 +88,7 @@ def wikineural(language: str, folder: Path) -> Rows:
 
 def treebank(language: str, folder: Path) -> Rows:
     for path in sorted(path for path in folder.iterdir() if path.suffix == ".conllu"):
-        texts = (line.removeprefix("# text = ") for line in lines(path) if line.startswith("# text = "))
+        texts = (line.partition("=")[2].strip() for line in lines(path) if line.startswith("# text ="))
         for split, example in _split(map(detokenised, texts), language, 0.3):
             yield "test" if path.stem.endswith("test") else split, example
 
