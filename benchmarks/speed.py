@@ -6,8 +6,6 @@ DATA holds the corpora. The texts come from test splits, and none is sent twice.
 """
 
 import argparse
-import http.client
-import json
 import random
 import statistics
 import tempfile
@@ -15,9 +13,9 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import psutil
+import texts as draw
 import torch
-from harness import cpu_name, memory_mb, ordinary_texts, running_server, sample
+from harness import Server, cpu_name, cpu_seconds, memory_mb, running_server
 from onnxruntime import InferenceSession
 from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
@@ -63,16 +61,8 @@ def peers(scratch: Path) -> dict[str, Scan]:
     }
 
 
-def over_http(port: int) -> Scan:
-    def scan(texts: Sequence[str]) -> None:
-        connection = http.client.HTTPConnection("127.0.0.1", port)
-        for start in range(0, len(texts), REQUEST):
-            body = json.dumps({"texts": texts[start : start + REQUEST]}).encode()
-            connection.request("POST", "/v1/scan", body, {"Content-Type": "application/json"})
-            assert len(json.load(connection.getresponse())["results"]) == len(texts[start : start + REQUEST])
-        connection.close()
-
-    return scan
+def over_http(server: Server) -> Scan:
+    return lambda texts: [server.scan(texts[at : at + REQUEST]) for at in range(0, len(texts), REQUEST)]
 
 
 def seconds(scan: Scan, texts: Sequence[str]) -> float:
@@ -91,23 +81,18 @@ def main() -> None:
     args = parser.parse_args()
 
     rng = random.Random(0)
-    tweets = ["hateval", "olid"]
-    feed = [
-        text for abusive in (True, False) for text in sample(args.data, tweets, args.texts // 2, rng, abusive)
-    ]
-    rng.shuffle(feed)
-    ordinary = ordinary_texts(args.data, args.pages, args.texts + 11 * SCREENFUL, rng)
+    feed = draw.feed(args.data, args.texts, rng)
+    ordinary = draw.ordinary(args.data, args.pages, args.texts + 11 * SCREENFUL, rng)
     warm_up, *screens = (
         ordinary[start : start + SCREENFUL] for start in range(args.texts, len(ordinary), SCREENFUL)
     )
 
     with tempfile.TemporaryDirectory() as scratch, running_server(args.model) as server:
-        contestants = {"hateblur, HTTP": over_http(server.port), **peers(Path(scratch))}
+        contestants = {"hateblur, HTTP": over_http(server), **peers(Path(scratch))}
         for scan in contestants.values():
             scan(warm_up)
-        print(
-            f"{cpu_name()}\n\n| Texts a second | {' | '.join(contestants)} | times torch | times int8 |\n|{'---|' * 6}"
-        )
+        print(f"{cpu_name()}\n")
+        print(f"| Texts a second | {' | '.join(contestants)} | times torch | times int8 |\n|{'---|' * 6}")
         for name, jobs in {
             "Tweets, half abusive": [feed],
             "Ordinary text": [ordinary[: args.texts]],
@@ -120,10 +105,9 @@ def main() -> None:
             cells = [*(f"{rate:.0f}" for rate in rates), *(f"{rates[0] / rate:.1f}" for rate in rates[1:])]
             print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
-        processes = [psutil.Process(server.pid), *psutil.Process(server.pid).children(recursive=True)]
-        busy = sum(sum(process.cpu_times()[:2]) for process in processes)
+        busy = cpu_seconds(server.pid)
         time.sleep(10)
-        idle = sum(sum(process.cpu_times()[:2]) for process in processes) - busy
+        idle = cpu_seconds(server.pid) - busy
         print(f"\nStart to first answer: {server.seconds_to_answer:.2f} s")
         print(f"Memory, all processes: {memory_mb(server.pid):.0f} MB\nCPU in 10 idle seconds: {idle:.2f} s")
 
