@@ -8,7 +8,7 @@ from hateblur.errors import HateblurError
 Level = Literal["light", "standard", "strict"]
 LEVELS: tuple[Level, ...] = get_args(Level)
 
-# The model stops early on text that scores clearly outside this range, so a threshold must lie within it.
+# Text that the gate dismisses scores under this range, and training's label smoothing caps scores above it.
 MIN_THRESHOLD, MAX_THRESHOLD = 0.1, 0.95
 
 

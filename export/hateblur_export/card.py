@@ -21,13 +21,14 @@ def model_card(run: Run) -> str:
     if all(corpus.open for corpus in corpora.values()):
         terms = "All its corpora are openly licensed. Keep their credits, and share alike where they ask it."
     else:
-        terms = "**For non-commercial research and personal use only**: it carries the strictest terms of its corpora."
+        terms = "**For non-commercial research and personal use only**, as the strictest of its corpora ask."
     rows = "\n".join(f"| {name} | {corpus.credit} | {corpus.licence} |" for name, corpus in corpora.items())
     return (
         f"# Model card: {recipe.name}\n\n"
         f"This bundle finds hate and abuse in English, Spanish, Italian, French and Vietnamese. {origin}\n\n"
         f"## Data and terms\n\n{terms}\n\n"
         "The contrast sets, the replay set and the word lists are model-written. "
+        "The normaliser's word frequencies derive from wordfreq (Robyn Speer, CC BY-SA 4.0). "
         "The corpora are the work of the people credited here.\n\n"
         f"| Corpus | Credit | Licence |\n|---|---|---|\n{rows}\n"
     )

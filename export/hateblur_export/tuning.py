@@ -76,7 +76,7 @@ def thresholds(
 
 
 def _bar_below(values: np.ndarray, flagged: np.ndarray, language: np.ndarray, loss: float) -> float:
-    """The highest bar that dismisses at most `loss` of the flagged texts, and twice that in any one language."""
+    """The highest bar that dismisses at most `loss` of the flagged texts, and twice that in a language."""
     parts = [(flagged, loss), *((flagged & (language == code), 2 * loss) for code in set(language))]
     return float(min(np.quantile(values[part], share, method="lower") for part, share in parts if part.any()))
 
@@ -119,7 +119,7 @@ def shortcuts(
 
 
 def inherited(base: Manifest, measured: Measurements) -> Manifest:
-    """A retrained bundle keeps its base's settings, but no shortcut may dismiss the abuse that it has learnt."""
+    """A retrained bundle keeps its base's settings, but no shortcut may dismiss the abuse it has learnt."""
     by_stage = scores(measured.logits, measured.language, base.calibration).max(2)
     learnt = (measured.source == OWN) & (np.nan_to_num(measured.labels).max(1) > 0.5)
     learnt &= by_stage[:, -1] >= base.thresholds["standard"].offensive

@@ -90,7 +90,7 @@ def _split(examples: Sequence[Example], rng: random.Random) -> tuple[list[Exampl
 
 
 def _batches(own: Sequence[Row], replayed: Sequence[Row], steps: int, rng: random.Random) -> list[list[Row]]:
-    """The user's rows, then replayed ones. Each batch is of like lengths, since padding costs as text does."""
+    """The user's rows, then replayed ones. Each batch is of like lengths, to spare padding."""
 
     def chunks(rows: Sequence[Row], size: int) -> list[list[Row]]:
         rounds = -(-steps * size // len(rows))
