@@ -45,7 +45,7 @@ class Reading:
             self.verdict = Verdict(0.0, 0.0)
 
     def _is_foreign(self) -> bool:
-        lexicon = self._model.normaliser._lexicon
+        lexicon = self._model.normaliser.lexicon
         return all(is_unsupported(self._text[start:end], lexicon) for start, end in self.attacks())
 
     def _means(self, logits: np.ndarray, ranges: Sequence[Range]) -> list[float]:

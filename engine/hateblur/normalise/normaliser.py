@@ -40,11 +40,11 @@ class Normaliser:
         corrector: Corrector | None = None,
     ) -> None:
         """For each language, `settled` words always get one correction; `seen` ones depend on context."""
-        self._lexicon = lexicon or Lexicon.empty()
+        self.lexicon = lexicon or Lexicon.empty()
         self._settled, self._seen, self._diacritics, self.corrector = settled, seen, diacritics, corrector
         disputed = [{word for word, forms in words.items() if _is_disputed(word, forms)} for words in seen]
         self._listed = [words.union(table) for words, table in zip(disputed, settled, strict=True)]
-        self.reader = Reader(self._lexicon, self._listed)
+        self.reader = Reader(self.lexicon, self._listed)
         self._cached_repair = lru_cache(_CACHED_REPAIRS)(self._repair)
         self._cached_readings = lru_cache(_CACHED_REPAIRS)(masks.readings)
 
@@ -103,15 +103,15 @@ class Normaliser:
 
     def _unmask(self, sentence: Sentence, index: int) -> str | None:
         token = sentence.tokens[index]
-        found = self._cached_readings(token.key, self._lexicon, sentence.language)
+        found = self._cached_readings(token.key, self.lexicon, sentence.language)
         affinity = partial(self.corrector.ranker.affinity, sentence, index) if self.corrector else lambda _: 0
         word = masks.best_reading(found, affinity)
         return word and in_case_of(token.text, word)
 
     def _repair(self, word: str, kind: Kind, language: int, opens_sentence: bool) -> str | None:
         if kind is Kind.FOREIGN:
-            return disguises.from_other_script(word, self._lexicon)
-        return respell(word, self._lexicon, language, opens_sentence)
+            return disguises.from_other_script(word, self.lexicon)
+        return respell(word, self.lexicon, language, opens_sentence)
 
 
 def _is_disputed(word: str, forms: Seen) -> bool:

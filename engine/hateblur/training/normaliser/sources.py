@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hateblur.training.catalogue import entry
 from hateblur.training.corpora import folder_of, read_corpus
 from hateblur.training.corpora.reading import lines, table
 from hateblur.training.examples import Example
@@ -100,10 +101,7 @@ def _add_edited(sources: Sources, examples: list[Example]) -> None:
 
 
 def _is_usable(folder: Path, open_only: bool) -> bool:
-    if not folder.is_dir() or not open_only:
-        return folder.is_dir()
-    source = folder / "SOURCE.json"
-    return source.is_file() and json.loads(source.read_bytes())["terms"] == "open"
+    return folder.is_dir() and (entry(folder.name).open or not open_only)
 
 
 def _posts(data: Path, usable: set[str]) -> Iterator[tuple[str, Post]]:
