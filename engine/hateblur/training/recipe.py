@@ -16,8 +16,8 @@ class _Strict(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 class Phase(_Strict, frozen=True):
     """One pass over a fresh draw of texts, with a learning rate that moves in a straight line.
 
-    `mix` gives the rows to draw from each source. `hardest` gives, for a harmless source, how many
-    rows to try on the model and how many of its worst false alarms to add.
+    `mix` gives the rows to draw from each source. `hardest` gives, for a source with clean labels, how
+    many rows to try on the model and how many of its worst mistakes to add.
     """
 
     name: str

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from msgspec.structs import replace
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 from tqdm import tqdm
 from transformers import AutoModel, AutoTokenizer
@@ -23,7 +24,7 @@ from hateblur.training.mwe import train_mwe_head
 from hateblur.training.network import Network, Shape
 from hateblur.training.normaliser import train_normaliser
 from hateblur.training.objective import encoder_loss, gate_loss
-from hateblur.training.recipe import Phase, Recipe
+from hateblur.training.recipe import Recipe
 from hateblur.training.run import Run, write_whole
 from hateblur.training.sources import CONTRAST, Sources
 from hateblur.training.templates import contrast_sets
@@ -117,10 +118,15 @@ def _train_encoder(recipe: Recipe, sources: Sources, run: Run, network: Network,
         # Kept, since mining depends on the model as it was when the phase began.
         if not (run / f"phase-{number}.json").exists():
             drawn = sum((Counter(earlier.mix) for earlier in recipe.phases[:number]), Counter[str]())
-            mixed = sources.mixed(phase.mix, drawn, random.Random(f"{recipe.seed} {number}"))
-            run.write_json(
-                f"phase-{number}", {"mix": mixed, "hardest": _hardest(phase, sources, network, encode)}
-            )
+            draw = partial(sources.mixed, drawn=drawn, rng=random.Random(f"{recipe.seed} {number}"))
+            mixed = draw(phase.mix)
+            drawn.update(phase.mix)
+            hardest = [
+                example
+                for source, (tried, kept) in tqdm(phase.hardest.items(), "mining", disable=not phase.hardest)
+                for example in _hardest_first(draw({source: tried}), network, encode)[:kept]
+            ]
+            run.write_json(f"phase-{number}", {"mix": mixed, "hardest": hardest})
         rows = encode(example for part in run.examples(f"phase-{number}").values() for example in part)
         batches = group(rows, recipe.batch_tokens, random.Random(recipe.seed + number))
         name = f"{phase.name} ({number + 1} of {len(recipe.phases)})"
@@ -130,18 +136,13 @@ def _train_encoder(recipe: Recipe, sources: Sources, run: Run, network: Network,
         tqdm.write(f"Development AUC: {_development_auc(network, sources, encode)}")
 
 
-def _hardest(phase: Phase, sources: Sources, network: Network, encode: Encoder) -> list[Example]:
+def _hardest_first(examples: Iterable[Example], network: Network, encode: Encoder) -> list[Example]:
+    """Ranked by an early exit's error, which costs a ninth of a training step to find."""
     depth = min(network.shape.exits, key=lambda exit_depth: abs(exit_depth - MINING_DEPTH))
-    found = []
-    for source, (tried, kept) in tqdm(
-        phase.hardest.items(), "mining false alarms", disable=not phase.hardest
-    ):
-        rows = encode(
-            dict.fromkeys(replace(example, english=None) for example in sources.draw(source, tried))
-        )
-        alarm = predict(network, rows, depth)[:, :2].max(1)
-        found += [rows[number].example for number in np.argsort(-alarm)[:kept]]
-    return found
+    rows = encode(dict.fromkeys(replace(example, english=None) for example in examples))
+    labels = np.array([(row.example.hate, row.example.offensive) for row in rows], float)
+    errors = np.nan_to_num(np.abs(expit(predict(network, rows, depth)[:, :2]) - labels)).max(1)
+    return [rows[number].example for number in np.argsort(-errors)]
 
 
 def _development_auc(network: Network, sources: Sources, encode: Encoder) -> str:
