@@ -120,10 +120,17 @@ def test_a_lone_column_keeps_its_commas(read):
         "who,type,feedback\nann,comment,{}",
         "Comments\nid,feedback\n1,{}",
         "feedback\n{}",
+        "Report,May\nid,comment\n1,{}",
+        "Report,May\n\nwho,comment\nann,{}",
     ],
 )
 def test_the_text_column_is_found_when_plain(read, content):
     assert [text for _, text in read(content.format("this is the text"))] == ["this is the text"]
+
+
+def test_a_cell_that_looks_like_a_name_costs_no_row_above_it(read):
+    texts = ["this came far too late for us", "message", "it was all very good indeed"]
+    assert [text for _, text in read("who,feedback\n" + "".join(f"ann,{t}\n" for t in texts))] == texts
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,7 @@ from itertools import chain, islice
 
 from hateblur.batch.inputs.layout import extent, find_layout
 from hateblur.batch.inputs.lines import MAX_ROW_LENGTH, TOO_LONG, Lines
-from hateblur.batch.inputs.table import BadRow, Row, Table, fold, unique
-from hateblur.batch.inputs.text_column import TEXT_NAMES
+from hateblur.batch.inputs.table import BadRow, Row, Table, unique
 from hateblur.errors import HateblurError
 
 _LINES_TO_SNIFF = 60
@@ -80,7 +79,7 @@ class _Records:
 
 def read_delimited(lines: Lines, usual: str, expected: Collection[str], *, header: bool) -> Table:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_LENGTH))
-    layout = find_layout(lines.peek(_LINES_TO_SNIFF), {*map(fold, expected)} or TEXT_NAMES, usual)
+    layout = find_layout(lines.peek(_LINES_TO_SNIFF), expected, usual)
     records = _Records(lines, layout.separator)
     above = layout.header if header else 0
     numbered: Iterator[tuple[int, _Record]] = islice(enumerate(records, 1), above, None)

@@ -29,7 +29,8 @@ def write_sqlite(flat: Flat, path: Path) -> None:
     names = unique((name.replace("\0", "") for name in flat.columns), key=str.lower)
     with _opened(path) as database, database.atomic():
         table = database.table(TABLE)
-        table.drop(ignore=True)
+        if table.exists():  # drop(ignore=True) would also ignore a full disk
+            table.drop()
         table.create(dict(zip(names, flat.columns.values(), strict=True)))
         database.conn.executemany(f"INSERT INTO {TABLE} VALUES ({', '.join('?' * len(names))})", flat)
 
@@ -40,4 +41,6 @@ def _opened(path: Path) -> Iterator[Database]:
         with closing(Database(path)) as database:
             yield database
     except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY")):
+            raise OSError(str(error)) from error  # it may pass, and the scan then resumes
         raise HateblurError(f"{path} cannot be written as a SQLite database: {error}") from error
