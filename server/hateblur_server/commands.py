@@ -52,8 +52,6 @@ def serve(host: str, port: int, model: Path | None, token: str | None) -> None:
     address = server_address(host, listener.getsockname()[1])
 
     def make_app() -> "Flask":
-        # sqlite-utils imports pandas wherever it finds it, which the server has no use or room for.
-        sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
         from hateblur_server.app import create_app
 
         return create_app(model=model, token=token, loopback=is_loopback(host))

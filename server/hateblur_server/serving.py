@@ -30,12 +30,18 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run(make_app: Callable[[], "Flask"], listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve until stopped. `make_app` runs in the worker, again if it is replaced; `on_ready` once."""
+    _tune_interpreter()
     if sys.platform == "win32":
         run_waitress(make_app, listener, on_ready)
     else:
         from hateblur_server.gunicorn_server import run_gunicorn
 
         run_gunicorn(make_app, listener, on_ready)
+
+
+def _tune_interpreter() -> None:
+    # sqlite-utils imports pandas wherever it finds it, which the server has no use or room for.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
 
 
 def run_waitress(

@@ -32,6 +32,7 @@ class Mortal(Scanner):
 
 
 if __name__ == "__main__":
+    assert os.environ.items() >= cluster.PRIVATE.items(), "Ray would reach beyond this machine"
     MARKS.mkdir()
     hateblur.Scanner = Mortal
     pipeline.BATCH_ROWS, cluster.BATCHES_A_CORE = 4, 12
@@ -39,7 +40,7 @@ if __name__ == "__main__":
     try:
         with cluster.without_cloud_probes():
             for _ in range(2):
-                nodes.add_node(num_cpus=1, node_ip_address="127.0.0.1", include_dashboard=False)
+                nodes.add_node(num_cpus=1, **cluster.LOCAL_NODE)
         main(["scan", *sys.argv[1:], "--ray", nodes.address])
     finally:
         nodes.shutdown()

@@ -1,14 +1,18 @@
 import os
+import secrets
 import shutil
 import socket
-import subprocess
 import sys
 import tempfile
+import time
+from contextlib import suppress
+from ipaddress import ip_address
 from pathlib import Path
 
+import psutil
 import pytest
 
-from hateblur.batch.cluster import ShippedBundle, contents
+from hateblur.batch.cluster import PRIVATE, ShippedBundle, contents
 from hateblur.bundle import Bundle
 
 SCAN = [sys.executable, "-m", "hateblur", "scan"]
@@ -16,12 +20,33 @@ OPTIONS = ["posts.jsonl", "--explain", "--mask", "--level", "strict"]
 
 
 def output_of(command, folder, **variables):
+    """What a command prints. It fails if any of its processes is seen to reach past loopback."""
     # Ray's sockets need a shorter path than pytest's folders have.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short:
         environment = os.environ | {"RAY_TMPDIR": short, "HATEBLUR_HOME": str(folder)} | variables
-        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, timeout=300)
-    assert done.returncode == 0, done.stderr.decode()
-    return done.stdout
+        with (folder / "stdout").open("w") as stdout:
+            process = psutil.Popen(command, cwd=folder, env=environment, stdout=stdout)
+        deadline = time.monotonic() + 600
+        try:
+            while process.poll() is None:
+                assert time.monotonic() < deadline
+                with suppress(psutil.Error):
+                    for each in (process, *process.children(recursive=True)):
+                        check_private(each)
+                time.sleep(1)
+        finally:
+            with suppress(psutil.Error):
+                for each in (*process.children(recursive=True), process):
+                    each.kill()
+    assert process.returncode == 0
+    return (folder / "stdout").read_bytes()
+
+
+def check_private(process):
+    assert not any(word.endswith("dashboard.py") for word in process.cmdline()), "it would probe for clouds"
+    for connection in process.net_connections():
+        for host, _ in filter(None, (connection.laddr, connection.raddr)):
+            assert ip_address(host.removeprefix("::ffff:")).is_loopback, (process.name(), connection)
 
 
 @pytest.fixture(scope="module")
@@ -39,7 +64,7 @@ def posts(tmp_path_factory):
 def test_two_nodes_give_one_processs_results_though_a_worker_is_killed(posts):
     folder, expected = posts
     harness = [sys.executable, Path(__file__).with_name("ray_harness.py"), *OPTIONS, "--output", "ray.jsonl"]
-    output_of(harness, folder, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
+    output_of(harness, folder, **PRIVATE, RAY_AUTH_TOKEN=secrets.token_hex())
     assert (folder / "ray.jsonl").read_bytes() == expected
     assert len(list(folder.glob("marks/node-*"))) == 2
     assert (folder / "marks/killed").exists()

@@ -8,9 +8,13 @@ import threading
 import tracemalloc
 from pathlib import Path
 
+import psutil
 import pytest
 from batch_stand_in import COMMAND, StandIn
 from test_batch_outputs import rows_of
+
+from hateblur import workers
+from hateblur.batch import local, pipeline
 
 resource = pytest.importorskip("resource")
 OUTPUTS = ["out.jsonl", "out.csv", "out.parquet", "out.db"]
@@ -23,6 +27,15 @@ def write_posts(count):
 
 def contents(name):
     return Path(name).read_bytes() if name.endswith(".jsonl") else rows_of(name)
+
+
+def watch_scans(monkeypatch):
+    """The texts that this process scans from now on."""
+    seen, original = [], StandIn.scan
+    monkeypatch.setattr(
+        StandIn, "scan", lambda self, texts, **k: seen.extend(texts) or original(self, texts, **k)
+    )
+    return seen
 
 
 def killed(*arguments):
@@ -67,10 +80,7 @@ def test_a_killed_scan_resumes_without_scanning_twice(scan, monkeypatch, name):
     write_posts(1000)
     scan("posts.csv", "-o", "whole-" + name)
     killed("posts.csv", "-o", name)
-    seen, original = [], StandIn.scan
-    monkeypatch.setattr(
-        StandIn, "scan", lambda self, texts, **k: seen.extend(texts) or original(self, texts, **k)
-    )
+    seen = watch_scans(monkeypatch)
     summary = scan("posts.csv", "-o", name).stderr
     assert contents(name) == contents("whole-" + name)
     assert len(seen) == 999 - 512
@@ -135,7 +145,50 @@ def test_two_scans_cannot_share_an_output(scan):
     assert json.loads(contents("out.jsonl"))["input"] == {"text": "first"}
 
 
-def test_memory_does_not_grow_with_the_file(scan):
+def test_a_long_input_moves_to_processes_with_the_same_results(scan, monkeypatch):
+    write_posts(4000)
+    alone = scan("posts.csv", "--cores", 1, "--explain").stdout
+    monkeypatch.setattr(workers, "usable_cores", lambda: 2)
+    seen = watch_scans(monkeypatch)
+    assert scan("posts.csv", "--explain").stdout == alone
+    assert len(seen) == local.LONG_INPUT * pipeline.BATCH_ROWS
+
+
+@pytest.mark.skipif(workers.usable_cores() < 2, reason="one core needs no processes")
+class TestInProcesses:
+    @pytest.fixture
+    def paused(self, tmp_path):
+        """A scan of a pipe, which has answered a long input and waits for more."""
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        with psutil.Popen([*COMMAND, "-", "--quiet"], **pipes, start_new_session=True) as process:
+            process.stdin.write(b"a post\n" * 4000)
+            process.stdin.flush()
+            assert [json.loads(process.stdout.readline())["row"] for _ in range(4000)] == [*range(1, 4001)]
+            assert process.children()
+            yield process
+
+    def test_ctrl_c_ends_it_without_a_traceback(self, paused):
+        os.killpg(paused.pid, signal.SIGINT)
+        assert paused.stderr.read().strip() == b"Aborted!"
+
+    def test_no_process_outlives_a_kill(self, paused):
+        paused.kill()
+        assert paused.communicate(timeout=60)[0] == b""  # the pipe closes with the last of them
+
+    def test_a_killed_process_is_reported(self, scan):
+        write_posts(4000)
+        environment = os.environ | {"KILL_AT": "post 3001"}
+        done = subprocess.run(
+            [*COMMAND, "posts.csv", "-o", "out.jsonl"], env=environment, capture_output=True
+        )
+        assert done.returncode == 1 and b"was killed" in done.stderr and b"Traceback" not in done.stderr
+        assert "Resumed" in scan("posts.csv", "-o", "out.jsonl").stderr
+        assert contents("out.jsonl") == scan("posts.csv", "--cores", 1).stdout_bytes
+
+
+def test_memory_does_not_grow_with_the_file(scan, monkeypatch):
+    monkeypatch.setattr(pipeline, "BATCH_ROWS", 32)
+
     def peak(count):
         Path("posts.csv").write_text("id,text\n" + f"1,{'word ' * 40}\n" * count)
         tracemalloc.start()
@@ -145,5 +198,5 @@ def test_memory_does_not_grow_with_the_file(scan):
         finally:
             tracemalloc.stop()
 
-    peak(1)  # pays for the imports
-    assert peak(10_000) < 1.3 * peak(1_000)
+    peak(400)  # pays for the imports
+    assert peak(4_000) < 1.3 * peak(800)

@@ -21,12 +21,15 @@ SAME_TABLE = {
     "declared.csv": "sep=^\ntext^label\nHello, café^clean\nan idiot; really^offensive\n",
     "spaced.csv": 'label, text\nclean, "Hello, café"\noffensive, an idiot; really\n',
     "title.csv": 'Posts, May\n\ntext,label\n"Hello, café",clean\n\nan idiot; really,offensive\n\n',
-    "padded.csv": 'Text;;\nSaved:;2024;\n;;\ntext;label;\nHello, café;clean;\n;;\n"an idiot; really";offensive;\n',
+    "padded.csv": "Text;;\nSaved:;2024;\n;;\ntext;label;\n"
+    'Hello, café;clean;\n;;\n"an idiot; really";offensive;\n',
     "index.csv": ',text,label\n0,"Hello, café",clean\n1,an idiot; really,offensive\n',
     "joined.csv": '\ufefftext,label\n"Hello, café",clean\n\ufefftext,label\nan idiot; really,offensive\n',
     "excel.txt": " text \tlabel\r\nHello, café\tclean\r\nan idiot; really\toffensive\r\n",
-    "cases.jsonl": '{"text":"Hello, café","label":"clean"}\n\n{"Text":"an idiot; really","Label":"offensive"}',
-    "array.json": '[\n {"text":"Hello, café",\n"label":"clean"},{"text":"an idiot; really","label":"offensive"}]',
+    "cases.jsonl": '{"text":"Hello, café","label":"clean"}\n\n'
+    '{"Text":"an idiot; really","Label":"offensive"}',
+    "array.json": '[\n {"text":"Hello, café",\n"label":"clean"},'
+    '{"text":"an idiot; really","label":"offensive"}]',
 }
 
 

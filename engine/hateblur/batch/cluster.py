@@ -3,9 +3,10 @@
 import logging
 import os
 import pickle
+import secrets
 import socket
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from importlib.metadata import version
 from itertools import islice
@@ -22,14 +23,17 @@ from hateblur.bundle import MANIFEST, Bundle, checksum
 from hateblur.errors import HateblurError, needs_extra
 from hateblur.home import data_home
 from hateblur.results import Result
-from hateblur.workers import usable_cores
 
 LOCAL = "local"
 # A dataset takes this many batches for each core: enough to pay for starting its actors, and no more
 # than that, because its rows wait in this process's memory.
 BATCHES_A_CORE = 40
 RETRIES = 10  # of a batch whose worker died. Ray's default, no limit, would never give up on a fatal text.
-_LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+# The first is read on Linux too. With it, a Ray that we start listens on loopback, and this process does
+# not look for its own address by aiming a socket at a public one. It can still join any cluster.
+PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+# Given a TPU to detect, Ray would ask Google's metadata server about it.
+LOCAL_NODE = {"num_gpus": 0, "resources": {"TPU": 0}, "include_dashboard": False}
 
 
 class Worker:
@@ -38,16 +42,10 @@ class Worker:
     def __init__(self, job: Job, scanner: Callable[..., Any], bundle: "ShippedBundle", release: str) -> None:
         if version("hateblur") != release:
             raise HateblurError(f"a node has hateblur {version('hateblur')}, and this machine has {release}")
-        self._job = job
-        self._scanner = scanner(bundle.folder_here(), threads=1)
+        self._scan = job.load(scanner, bundle.folder_here(), threads=1)
 
     def __call__(self, batch: dict[str, bytes]) -> dict[str, bytes]:
-        texts = pickle.loads(batch["texts"])
-        return {
-            "results": pickle.dumps(
-                self._scanner.scan(texts, level=self._job.level, explain=self._job.explain)
-            )
-        }
+        return {"results": pickle.dumps(self._scan(pickle.loads(batch["texts"])))}
 
 
 class ShippedBundle:
@@ -87,7 +85,7 @@ def on_ray(job: Job) -> Iterator[Engine]:
     assert job.ray
     bundle = Bundle.open(job.model)
     # Ray prints to standard output, which is the results' alone.
-    with redirect_stdout(sys.stderr), _connected(job.ray) as ray:
+    with redirect_stdout(sys.stderr), _connected(job.ray, job.cores) as ray:
         files = ray.put(contents(bundle))
         arguments = (
             job,
@@ -96,7 +94,7 @@ def on_ray(job: Job) -> Iterator[Engine]:
             version("hateblur"),
         )
 
-        def engine(batches: Iterator[list[str]]) -> Iterator[list[Result]]:
+        def engine(batches: Iterator[list[str]]) -> Generator[list[Result], None, None]:
             while True:
                 cores = max(int(ray.cluster_resources().get("CPU", 0)), 1)  # nodes may come and go
                 items = [{"texts": pickle.dumps(texts)} for texts in islice(batches, cores * BATCHES_A_CORE)]
@@ -127,9 +125,13 @@ def without_cloud_probes() -> AbstractContextManager[object]:
 
 
 @contextmanager
-def _connected(address: str) -> Iterator[Any]:
+def _connected(address: str, cores: int) -> Iterator[Any]:
+    if address not in (LOCAL, "auto"):
+        _check_reachable(address)
+    os.environ.update(PRIVATE)  # Ray reads these as it is imported
     if address == LOCAL:
-        os.environ.update(_LOOPBACK_ONLY)  # Ray reads these as it is imported
+        # Ray runs any code that it is sent, and other accounts can reach loopback.
+        os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
     with needs_extra("ray"):
         import ray
         import ray.data
@@ -137,9 +139,8 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         if address == LOCAL:
             with without_cloud_probes():
-                ray.init(LOCAL, num_cpus=usable_cores(), num_gpus=0, include_dashboard=False, **quiet)
+                ray.init(LOCAL, num_cpus=cores, **LOCAL_NODE, **quiet)
         else:
-            _check_reachable(address)
             ray.init(address, **quiet)
     except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
         raise HateblurError(f"Cannot use Ray at {address}: {_last_line(error)}") from error
@@ -155,11 +156,13 @@ def _connected(address: str) -> Iterator[Any]:
 
 def _check_reachable(address: str) -> None:
     """Ray itself tries a wrong address for minutes."""
-    if address != "auto":
+    try:
         place = urlsplit(f"//{address}")
         if "://" in address or not (place.hostname and place.port):
             raise ValueError("give its head node as HOST:PORT, or `auto` on a node of the cluster")
         socket.create_connection((place.hostname, place.port), timeout=5).close()
+    except (OSError, ValueError) as error:
+        raise HateblurError(f"Cannot use Ray at {address}: {error}") from error
 
 
 def _last_line(error: Exception) -> str:

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from hateblur.batch.inputs import FORMATS
-from hateblur.batch.job import Job
 from hateblur.policy import LEVELS
 
 _FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
@@ -52,6 +51,7 @@ _FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
 @click.option(
     "--restart", is_flag=True, help="Drop an unfinished scan to this output instead of resuming it."
 )
+@click.option("--cores", metavar="N", type=click.IntRange(1), help="Use no more cores than this.")
 @click.option(
     "--ray",
     metavar="[ADDRESS]",
@@ -62,12 +62,14 @@ _FILE = click.Path(path_type=Path, allow_dash=True, readable=False)
 @click.option(
     "--quiet", "-q", is_flag=True, help="Print no progress or summary. Bad rows are still reported."
 )
-def scan(**options: Any) -> None:
+def scan(cores: int | None, **options: Any) -> None:
     """Scan a text, CSV, TSV, JSONL, Parquet or HTML file for hate and abuse.
 
     Prints one JSON result a line, in the input's order. `-` is standard input, one text a line.
     A scan to --output that is interrupted resumes when you run the same command again.
     """
+    from hateblur.batch.job import Job
     from hateblur.batch.pipeline import run
+    from hateblur.workers import usable_cores
 
-    run(Job(**options))
+    run(Job(cores=min(cores or usable_cores(), usable_cores()), **options))

@@ -12,8 +12,6 @@ from io import FileIO
 from pathlib import Path
 from typing import IO
 
-from filelock import FileLock, Timeout
-
 from hateblur.batch.records import Item
 from hateblur.errors import HateblurError
 
@@ -31,6 +29,8 @@ class WorkFolder:
     @contextmanager
     def held(self) -> Iterator[None]:
         """Keep other scans out, and clear up if the block ends well or has saved nothing."""
+        from filelock import FileLock, Timeout  # slow to import, and standard output needs none
+
         self.path.mkdir(exist_ok=True)
         try:
             lock = FileLock(self.lock).acquire(blocking=False)

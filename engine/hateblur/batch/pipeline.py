@@ -3,17 +3,16 @@
 import sys
 from collections import deque
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
-from functools import partial
+from contextlib import AbstractContextManager, closing
 from importlib.metadata import version
 from pathlib import Path
 
-import hateblur
 from hateblur.batch.inputs import STANDARD_STREAM, open_table
 from hateblur.batch.inputs.lines import MAX_ROW_LENGTH, TOO_LONG
 from hateblur.batch.inputs.table import BadRow, Row, Table
 from hateblur.batch.inputs.text_column import text_column
 from hateblur.batch.job import Engine, Job
+from hateblur.batch.local import on_this_machine
 from hateblur.batch.outputs import Sink, check_output, open_output
 from hateblur.batch.records import Item, to_json
 from hateblur.batch.report import Report
@@ -68,16 +67,10 @@ def _column(table: Table, name: str | None) -> str:
 
 def _engine(job: Job) -> AbstractContextManager[Engine]:
     if job.ray is None:
-        return _in_process(job)
+        return on_this_machine(job)
     from hateblur.batch.cluster import on_ray
 
     return on_ray(job)
-
-
-@contextmanager
-def _in_process(job: Job) -> Iterator[Engine]:
-    scan = partial(hateblur.Scanner(job.model).scan, level=job.level, explain=job.explain)
-    yield partial(map, scan)
 
 
 def _scan(batches: Iterator[list[Item]], engine: Engine, sink: Sink, report: Report, *, mask: bool) -> None:
@@ -88,10 +81,11 @@ def _scan(batches: Iterator[list[Item]], engine: Engine, sink: Sink, report: Rep
             in_flight.append(batch)
             yield [item.text for item in batch]
 
-    for results in engine(texts()):
-        pairs = zip(in_flight.popleft(), results, strict=True)
-        sink.write(b"".join(item.line(result, mask=mask) for item, result in pairs))
-        report.add([result.label for result in results])
+    with closing(engine(texts())) as scanned:
+        for results in scanned:
+            if pairs := list(zip(in_flight.popleft(), results, strict=True)):
+                sink.write(b"".join(item.line(result, mask=mask) for item, result in pairs))
+                report.add([result.label for result in results])
 
 
 def _batches(table: Table, column: str, sink: Sink, report: Report) -> Iterator[list[Item]]:
@@ -108,9 +102,12 @@ def _batches(table: Table, column: str, sink: Sink, report: Report) -> Iterator[
         else:
             batch.append(item)
             length += len(item.text)
-        if batch and (len(batch) == BATCH_ROWS or length >= BATCH_CHARACTERS or table.would_wait()):
+        paused = table.would_wait()
+        if batch and (len(batch) == BATCH_ROWS or length >= BATCH_CHARACTERS or paused):
             yield batch
             batch, length = [], 0
+        if paused:
+            yield []
     if batch:
         yield batch
 

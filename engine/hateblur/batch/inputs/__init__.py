@@ -75,13 +75,15 @@ def _read(
         from hateblur.batch.inputs.parquet import read_parquet
 
         return read_parquet(source, name)
-    from hateblur.batch.inputs import delimited, json_lines, lines, page
+    from hateblur.batch.inputs import lines
 
     text = lines.Lines(cast(io.BufferedIOBase, source), name, encoding)
-    if kind == "html":
-        return page.read_page(text)
     if kind == "text" or not (kind or expected):
         return lines.read_text(text)
+    from hateblur.batch.inputs import delimited, json_lines, page
+
+    if kind == "html":
+        return page.read_page(text)
     if kind == "jsonl" or (not kind and json_lines.is_json(text)):
         return json_lines.read_json_lines(text)
     return delimited.read_delimited(text, "\t" if kind == "tsv" else ",", expected, header=header)

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import select
 from collections import deque
 from collections.abc import Iterator, Sequence
 
@@ -105,7 +106,20 @@ class Lines:
         return None
 
     def would_wait(self) -> bool:
-        return self._size is None and not self._ended and not any(map(str.strip, self._ready))
+        if self._size is not None or self._ended or any(map(str.strip, self._ready)):
+            return False
+        # What has arrived may be blank lines or half of one, so it is read before it is counted on.
+        while self._has_arrived() and not self._ended and len(self._ready) < _CHUNK:
+            self._read()
+            if any(map(str.strip, self._ready)):
+                return False
+        return not self._ended
+
+    def _has_arrived(self) -> bool:
+        try:
+            return bool(self._unread or select.select([self._stream], [], [], 0)[0])
+        except OSError:  # Windows can only ask sockets
+            return False
 
     def table(
         self,

@@ -1,7 +1,5 @@
 """Find the column that holds the text, when that is plain."""
 
-from statistics import mean
-
 from hateblur.batch.inputs.table import Row, Table, fold, matching
 from hateblur.errors import HateblurError
 
@@ -46,5 +44,5 @@ def _holds_numbers(table: Table, column: str) -> bool:
 
 
 def _words_a_cell(table: Table, column: str) -> float:
-    cells = (cell if isinstance(cell, str) else "" for cell in _cells(table, column))
-    return mean([sum(word[0].isalpha() for word in cell.split()) for cell in cells] or [0])
+    cells = [cell if isinstance(cell, str) else "" for cell in _cells(table, column)]
+    return sum(word[0].isalpha() for cell in cells for word in cell.split()) / max(len(cells), 1)
