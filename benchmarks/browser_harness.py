@@ -87,7 +87,7 @@ class Chromium:
             ignore_default_args=["--disable-extensions"],
             args=[
                 f"--load-extension={folder / 'extension'}",
-                "--host-resolver-rules=MAP *.example 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                "--host-resolver-rules=MAP *.example 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
                 "--no-proxy-server",
             ],
             env={**os.environ, "LANGUAGE": language},

@@ -51,7 +51,7 @@ interface Status {
   managed: Managed;
 }
 
-type Mode = "on" | "off" | "paused" | "siteOff";
+type Mode = "on" | "off" | "paused" | "siteOff" | "dashboard";
 
 /** All that a page needs to know. Verdicts stay good for as long as `revision` is the same. */
 interface PageConfig {

@@ -62,10 +62,10 @@ class Backend:
         if environ["PATH_INFO"] == "/v1/scan" and not self.away:
             body = environ["wsgi.input"].read(int(environ["CONTENT_LENGTH"]))
             environ["wsgi.input"] = io.BytesIO(body)
-            self.scans.append(json.loads(body))
-            self.scan_times.append(time.monotonic())
-            self.open_gate.wait()
             reply = self.scan_fault or reply
+            self.scan_times.append(time.monotonic())
+            self.scans.append(json.loads(body))
+            self.open_gate.wait()
         response = None if self.away else Response.from_app(reply, environ, buffered=True)
         if self.away:
             environ["werkzeug.socket"].shutdown(2)

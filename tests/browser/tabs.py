@@ -16,6 +16,7 @@ from PIL import Image
 from hateblur_server.extension import write_zip
 
 FIREFOX_UUID = "7b1f5f0e-3c52-4f0b-9d55-0a6e1c1d2e3f"
+FIREFOX_COLOURS = "browser.display.document_color_use"
 
 
 def eventually(read, expected=True, seconds=20):
@@ -84,6 +85,9 @@ class ChromiumTab(Tab):
 
     def screenshot(self):
         return self.page.screenshot()
+
+    def force_colours(self):
+        self.page.emulate_media(forced_colors="active")
 
     def hidden_in_frame(self, index):
         return self.page.main_frame.child_frames[index].evaluate(COVERED, ["blur"])
@@ -170,6 +174,9 @@ class FirefoxTab(Tab):
     def screenshot(self):
         return self.driver.screenshot(format="binary", full=False)
 
+    def force_colours(self):
+        self.driver.set_pref(FIREFOX_COLOURS, 2)
+
     def hidden_in_frame(self, index):
         self.driver.switch_to_frame(index)
         try:
@@ -194,4 +201,5 @@ class FirefoxTab(Tab):
         )
 
     def close(self):
+        self.driver.clear_pref(FIREFOX_COLOURS)
         self.driver.navigate("about:blank")

@@ -182,6 +182,14 @@ def test_7_endless_scroll_keeps_nothing_of_posts_that_left(chrome_tab, backend):
     eventually(posts_still_in_memory, 0)
 
 
+def test_7_a_long_feed_that_is_drawn_again_is_not_sent_again(chrome_tab, backend):
+    chrome_tab.show("".join(f"<p>post {n} {'word ' * 1800}</p>" for n in range(80)))
+    eventually(lambda: len(backend.texts), 80)
+    chrome_tab.run("document.body.innerHTML += '<p>idiot</p>'")
+    chrome_tab.expect_hidden("idiot")
+    assert len(backend.texts) == 81
+
+
 def test_8_the_icon_tells_when_nothing_is_filtered_and_filtering_resumes(tab, backend):
     tab.show("<p>idiot</p>")
     eventually(tab.icon, ("1", ON))
@@ -202,9 +210,8 @@ def test_8_the_icon_tells_when_only_scans_fail(chrome_tab, backend):
     backend.scan_fault = None
     eventually(chrome_tab.icon, ("1", ON))
     chrome_tab.goto("chrome://version")
-    eventually(lambda: chrome_tab.page.title() != "Test")
     read = "chrome.tabs.query({ active: true }).then(([{ id }]) => chrome.action.getTitle({ tabId: id }))"
-    assert chrome_tab.browser.inside.evaluate(read) == "hateblur: Not filtering this page"
+    eventually(lambda: chrome_tab.browser.inside.evaluate(read), "hateblur: Not filtering this page")
 
 
 def test_9_settings_outlive_the_background_script_and_no_pin_is_kept(chrome_tab, backend):

@@ -100,8 +100,9 @@ def test_the_whole_post_style_covers_its_text_and_pictures(tab, backend):
 def test_a_pause_ends_by_itself(chrome_tab, backend):
     chrome_tab.show("<p>idiot</p>")
     chrome_tab.expect_hidden("idiot")
-    backend.change(paused_until=time.time() + 2.5)
+    backend.change(paused_until=time.time() + 900)
     chrome_tab.expect_hidden()
+    backend.change(paused_until=time.time() + 1)
     chrome_tab.expect_hidden("idiot")
 
 

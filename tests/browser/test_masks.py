@@ -17,6 +17,8 @@ LOOKS = {
     "own selection": "<style>.own::selection{color:red!important}</style><p class=own>TEXT</p>",
     "shadow root": "<div style='font-size:8px'><template shadowrootmode=closed>"
     "<p style='font-size:80px;margin:0'>TEXT</p></template></div>",
+    "tight lines": "<p style='line-height:0.8;font-style:italic'>TEXT</p>",
+    "first letter": "<style>.drop::first-letter{color:red;font-size:40px}</style><p class=drop>TEXT</p>",
     "svg": "<svg height=40 width=400><text y=30>TEXT</text></svg>",
     "emoji": "<p>vermin EMOJI</p>",
 }
@@ -60,6 +62,12 @@ def test_hidden_text_cannot_be_read(tab, backend, style):
     backend.change(style=style)
     tab.expect_in_step(backend)
     assert readable_looks(tab, lambda: all_hidden(tab)) == []
+
+
+def test_high_contrast_mode_reveals_nothing(tab):
+    tab.force_colours()
+    assert readable_looks(tab, lambda: all_hidden(tab)) == []
+    assert tab.run("return matchMedia('(forced-colors: active)').matches")
 
 
 def test_select_all_reveals_nothing(tab):

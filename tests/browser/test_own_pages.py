@@ -64,6 +64,13 @@ def test_the_first_run_page_waits_for_the_server_and_then_shows_a_live_example(t
     assert tab.run("return example.childElementCount") == 0
 
 
+def test_the_dashboard_is_left_unfiltered(tab, backend):
+    tab.goto(f"http://localhost:{backend.port}/")
+    tab.run("document.body.append('idiot')")
+    eventually(tab.icon, ("", "hateblur: The dashboard is not filtered"))
+    assert (tab.hidden(), backend.texts) == ([], [])
+
+
 def test_another_server_needs_its_token_and_the_pin_of_this_one(chrome_tab, backend, tmp_path, request):
     other = Backend(tmp_path, token="a-long-enough-token")
     request.addfinalizer(other.server.shutdown)

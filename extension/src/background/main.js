@@ -8,17 +8,17 @@ import { call, follow, getStatus, refresh } from "./status.js";
 import { applyEverywhere, framesOf, joinOpenTabs, tell, updateIcon, viewOf } from "./tabs.js";
 import { askForPin, unlock } from "./unlock.js";
 
-/** @typedef {{tabId: number, frameId: number, site: string, incognito: boolean}} Frame */
+/** @typedef {{tabId: number, frameId: number, url?: string, incognito: boolean}} Frame */
 
 /** @type {Record<string, (message: any, frame: Frame) => Promise<unknown>>} */
 const FROM_PAGES = {
-  config: async (_, { site }) => pageConfig(await getStatus(), site),
-  scan: ({ texts, urgent }, { site }) => scan(texts, site, urgent),
+  config: async (_, { url }) => pageConfig(await getStatus(), url),
+  scan: ({ texts, urgent }, { url }) => scan(texts, siteOf(url), urgent),
   maskStyles: async () => (await fetch("/content/masks.css")).text(),
-  async report({ counts }, { tabId, site, incognito }) {
+  async report({ counts }, { tabId, url, incognito }) {
     updateIcon(tabId);
     if (Object.keys(counts).length && !incognito && (await getStatus()).settings.history) {
-      await call("POST", "/v1/counts", { body: { site, counts } });
+      await call("POST", "/v1/counts", { body: { site: siteOf(url), counts } });
     }
   },
   async act({ action, ticket }, { tabId, frameId }) {
@@ -49,8 +49,8 @@ async function answer(message, { url, tab, frameId = 0 }) {
   if (url?.startsWith(chrome.runtime.getURL(""))) return FROM_OWN_PAGES[message.type](message);
   if (tab?.id === undefined) return undefined;
   // Frames follow the rule of the site in the address bar.
-  const site = siteOf(frameId === 0 ? url : tab.url);
-  return FROM_PAGES[message.type](message, { tabId: tab.id, frameId, site, incognito: tab.incognito });
+  const frame = { tabId: tab.id, frameId, url: frameId === 0 ? url : tab.url, incognito: tab.incognito };
+  return FROM_PAGES[message.type](message, frame);
 }
 
 chrome.runtime.onMessage.addListener((message, sender, reply) => {

@@ -40,7 +40,7 @@ export async function viewOf(tabId) {
     counts[category] = (counts[category] ?? 0) + count;
   }
   const running = frames.some((frame) => frame.frameId === 0);
-  const mode = modeOf(status, site);
+  const mode = modeOf(status, tab.url);
   /** @returns {TabView["state"]} */
   function state() {
     if (!running && !permitted) return "noPermission";
@@ -97,12 +97,12 @@ let registering = Promise.resolve();
 
 /** @param {Status} status */
 export async function applyEverywhere(status) {
-  const { active, online, hideUntilChecked, hideWhenAway } = pageConfig(status, "");
-  const veiled = (active || modeOf(status, "") === "paused") && (online ? hideUntilChecked : hideWhenAway);
+  const { active, online, hideUntilChecked, hideWhenAway } = pageConfig(status);
+  const veiled = (active || modeOf(status) === "paused") && (online ? hideUntilChecked : hideWhenAway);
   registering = registering.then(() => setVeiledStart(veiled)).catch(console.error);
   drawIcon({ state: status.connection === "online" ? "unreachable" : status.connection, hidden: 0 });
   for (const { id, url } of await chrome.tabs.query({})) {
-    if (id !== undefined) tell(id, { type: "configure", config: pageConfig(status, siteOf(url)) });
+    if (id !== undefined) tell(id, { type: "configure", config: pageConfig(status, url) });
   }
 }
 

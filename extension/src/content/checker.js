@@ -3,36 +3,9 @@
 /** Small enough that the first verdicts come back in a blink. */
 const BATCH_CHARACTERS = 1500;
 const BATCH_TEXTS = 50;
-const CACHE_CHARACTERS = 600_000;
-const CACHE_ENTRY_OVERHEAD = 30;
 const RETRY_MS = 2000;
 /** After this long without a verdict the user is told, and hide-until-checked lifts. */
 const PATIENCE_MS = 5000;
-
-/** The most recently used verdicts, by text. */
-class VerdictCache {
-  /** @type {Map<string, Span[]>} */
-  #verdicts = new Map();
-  #size = 0;
-
-  /** @param {string} text */
-  get(text) {
-    const spans = this.#verdicts.get(text);
-    if (spans && this.#verdicts.delete(text)) this.#verdicts.set(text, spans);
-    return spans;
-  }
-
-  /** @param {string} text @param {Span[]} spans */
-  set(text, spans) {
-    if (!this.#verdicts.has(text)) this.#size += text.length + CACHE_ENTRY_OVERHEAD;
-    this.#verdicts.set(text, spans);
-    for (const oldest of this.#verdicts.keys()) {
-      if (this.#size <= CACHE_CHARACTERS) break;
-      this.#verdicts.delete(oldest);
-      this.#size -= oldest.length + CACHE_ENTRY_OVERHEAD;
-    }
-  }
-}
 
 class Checker {
   /** Whether scans fail or take too long. */

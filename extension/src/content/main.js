@@ -75,6 +75,7 @@ const timers = [
 document.addEventListener("visibilitychange", () => document.hidden || askForConfig());
 // Style sheets that came late may have changed what is a block.
 window.addEventListener("load", () => filter?.readEverything());
+HIGH_CONTRAST.addEventListener("change", () => filter?.readEverything());
 controls.keepUp();
 if (globalThis.hateblurStartsVeiled) globalThis.hateblur.startVeiled();
 askForConfig();

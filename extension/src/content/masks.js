@@ -1,9 +1,12 @@
 // Hides text without changing the DOM: highlights cover the letters, and finished animations
-// restyle what a highlight cannot reach (SVG text, and the pictures in a hidden post).
+// restyle what a highlight cannot reach (SVG text, high-contrast mode, the pictures in a hidden post).
 
 const POST = "article, [role=article], [role=listitem], li, blockquote, tr, .post, .comment, .message";
 /** Beyond this many characters of other text, the element is a page or a thread rather than a post. */
 const POST_EXTRA_CHARACTERS = 1200;
+/** This mode paints every highlight in legible colours. */
+const HIGH_CONTRAST = matchMedia("(forced-colors: active)");
+const BLURRED_WHOLE = { filter: "blur(0.5em)" };
 
 /** The post around a block, or else the block itself. @param {Block} block */
 function postOf({ element, text }) {
@@ -24,8 +27,20 @@ function* textRangesIn(element) {
   while (walker.nextNode()) if (isReadable(walker.currentNode)) yield rangeIn(walker.currentNode);
 }
 
+/** The nearest element with a box of its own around `range`. @param {StaticRange} range */
+function holderOf(range) {
+  let holder = elementAt(range.startContainer);
+  while (holder && getComputedStyle(holder).display === "contents") holder = parentOf(holder);
+  return holder;
+}
+
 /** @param {Element} element @param {Keyframe} style */
-const restyle = (element, style) => element.animate([style, style], { fill: "forwards" });
+function restyle(element, style) {
+  const animation = element.animate([style, style], { fill: "forwards" });
+  // Otherwise the browser drops it when a later mask restyles the same element.
+  animation.persist();
+  return animation;
+}
 
 /** @type {CSSStyleSheet | undefined} */
 let maskSheet;
@@ -73,17 +88,20 @@ class Masks {
     this.lift(key);
     if (!ranges.length) return;
     for (const range of ranges) this.#highlight.add(range);
-    const drawn = [...new Set(ranges.map((range) => range.startContainer.parentElement))].filter(
-      (parent) => parent instanceof SVGTextContentElement,
+    const beyondHighlights = ranges.filter(
+      (range) => HIGH_CONTRAST.matches || range.startContainer.parentNode instanceof SVGTextContentElement,
     );
+    const holders = [...new Set(beyondHighlights.flatMap((range) => holderOf(range) ?? []))];
     const animations = [
-      ...drawn.map((text) => restyle(text, { opacity: 0 })),
+      ...holders.map((holder) =>
+        restyle(holder, holder instanceof SVGElement ? { opacity: 0 } : BLURRED_WHOLE),
+      ),
       ...pictures.map((picture) => restyle(picture, { filter: "contrast(0)" })),
     ];
     const roots = ranges
       .map((range) => range.startContainer.getRootNode())
       .filter((root) => root instanceof ShadowRoot);
-    this.laid.set(key, { ranges, roots, covered: [...drawn, ...pictures], animations });
+    this.laid.set(key, { ranges, roots, covered: [...holders, ...pictures], animations });
     this.#register();
     roots.forEach(styleShadowRoot);
   }

@@ -24,6 +24,9 @@ function parentOf(node) {
   return node.parentElement ?? (node.parentNode instanceof ShadowRoot ? node.parentNode.host : null);
 }
 
+/** `node` if it is an element, else the element around it. @param {Node} node */
+const elementAt = (node) => (isElement(node) ? node : parentOf(node));
+
 /** @param {Element} element @returns {ShadowRoot | null} */
 function shadowOf(element) {
   if (!SHADOW_HOST.test(element.localName) || !(element instanceof HTMLElement)) return null;
@@ -35,7 +38,7 @@ function shadowOf(element) {
 /** Whether neither `node` nor anything around it is an editor or code. @param {Node} node */
 function isReadable(node) {
   if (!node.isConnected || document.designMode === "on") return false;
-  let element = isElement(node) ? node : parentOf(node);
+  let element = elementAt(node);
   for (; element; element = /** @type {ShadowRoot} */ (element.getRootNode()).host) {
     if (element.closest(NEVER_READ)) return false;
   }
@@ -52,7 +55,7 @@ function startsBlock(element, display = getComputedStyle(element).display) {
 
 /** The block whose text includes `node`. @param {Node} node */
 function ownerOf(node) {
-  let element = isElement(node) ? node : parentOf(node);
+  let element = elementAt(node);
   while (element && element !== document.documentElement && !startsBlock(element))
     element = parentOf(element);
   return element;

@@ -47,9 +47,7 @@ class SelectionGuard {
     const selection = getSelection();
     if (selection?.type !== "Range") return holders;
     for (const range of this.#getRanges()) {
-      const node = range.startContainer;
-      let holder = isElement(node) ? node : parentOf(node);
-      while (holder && getComputedStyle(holder).display === "contents") holder = parentOf(holder);
+      const holder = holderOf(range);
       if (holder && isNearView(holder) && isSelected(selection, range)) holders.add(holder);
     }
     return holders;
@@ -63,7 +61,7 @@ class SelectionGuard {
       this.#blurred.delete(holder);
     }
     for (const holder of holders) {
-      if (!this.#blurred.has(holder)) this.#blurred.set(holder, restyle(holder, { filter: "blur(0.5em)" }));
+      if (!this.#blurred.has(holder)) this.#blurred.set(holder, restyle(holder, BLURRED_WHOLE));
     }
   }
 }

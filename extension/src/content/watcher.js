@@ -102,11 +102,12 @@ class Watcher {
   /** @param {MutationRecord[]} records */
   #onMutations(records) {
     const veiling = this.#listener.isVeiling();
-    if (records.length > LARGE_CHANGE && !veiling) return this.readEverything();
+    const deadline = veiling ? Infinity : performance.now() + SLICE_MS;
     // The parser reports every node, though the top of each new subtree is enough.
     const covered = new Set();
     let size = records.length;
     for (const record of records) {
+      if (performance.now() > deadline) return this.readEverything();
       const { type, target } = record;
       if (type === "childList" && record.removedNodes.length) this.#emptied.add(target);
       if (type === "attributes") this.#emptied.add(target.parentNode ?? target);

@@ -28,7 +28,7 @@ async function drawTab() {
   Object.assign(byId("counts"), { hidden: !view.hidden, textContent: counts.join(" · ") });
 }
 
-const isPaused = () => modeOf(status, "") === "paused";
+const isPaused = () => modeOf(status) === "paused";
 /** The host whose rule is on show. A new rule leaves out "www", so as to cover the whole site. */
 const host = () => ruledHost(status.settings, site) ?? site.replace(/^www\.(?=.+\.)/, "");
 
@@ -37,7 +37,7 @@ async function draw(latest) {
   status = latest;
   await drawTab();
   const { settings, managed, connection, server } = status;
-  byId("enabled").checked = modeOf(status, "") !== "off";
+  byId("enabled").checked = modeOf(status) !== "off";
   byId("level").value = managed.level ?? settings.level;
   byId("site-row").hidden = !site;
   byId("site-name").textContent = say("onSite", host());
