@@ -7,10 +7,10 @@ import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import accumulate
 from pathlib import Path
 
 from hateblur.segments import sentences
+from hateblur.training.corpora.dimsum import dimsum
 from hateblur.training.corpora.reading import Reader, Rows, detokenised, lines, named, table, unmasked
 from hateblur.training.examples import Example, Split, harmless, hashed_split
 
@@ -122,22 +122,6 @@ def ntrex(languages: dict[str, str], folder: Path) -> Rows:
             # Split by position, so that a story stays on one side in every language.
             split: Split = "test" if number < NTREX_TEST_LINES else "dev" if number < 1000 else "train"
             yield split, harmless(text, language)
-
-
-def dimsum(folder: Path) -> Rows:
-    for split, name in named("train", None, "test"):
-        for block in "\n".join(lines(folder / f"dimsum16.{name}")).split("\n\n"):
-            yield split, _with_expressions([line.split("\t") for line in block.splitlines() if line])
-
-
-def _with_expressions(rows: list[list[str]]) -> Example:
-    starts = list(accumulate((len(row[1]) + 1 for row in rows), initial=0))
-    group_of: dict[str, list[tuple[int, int]]] = {}
-    for row, start in zip(rows, starts, strict=False):
-        group_of[row[0]] = group_of.get(row[5], [])
-        group_of[row[0]].append((start, start + len(row[1])))
-    mwes = sorted({tuple(group) for group in group_of.values() if len(group) > 1})
-    return Example(" ".join(row[1] for row in rows), "en", mwes=tuple(mwes))
 
 
 def _each(reader: Callable[[str, Path], Rows], folder: str, languages: str) -> Iterator[tuple[str, Reader]]:

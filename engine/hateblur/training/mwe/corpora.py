@@ -10,12 +10,12 @@ from xml.etree.ElementTree import iterparse
 
 from hateblur.errors import HateblurError
 from hateblur.mwe.chains import Chain
+from hateblur.training.corpora.dimsum import read_dimsum
 from hateblur.training.corpora.reading import lines
 
 DIMSUM, STREUSLE, PARSEME = "dimsum16", "streusle-4.3", "parseme-1.1-en"
 WIKTIONARY, WORDNET = "wiktionary-idioms", "oewn-multiwords"
 
-_TWEETS = ("lowlands", "ritter", "tweebank")
 # In STREUSLE's .vis: a word, its label, and the strong (_) or weak (~) links on either side of them.
 _VIS_WORD = re.compile(
     r"(?P<before>(?<![^ ])[_~](?=[^ |]))?(?P<word>[^ ][^ _~|]*)(?:\|(?P<label>[^ _~]+))?(?P<after>[_~])?"
@@ -35,7 +35,7 @@ class Sentence:
 
 def _existing(path: Path) -> Path:
     if not path.is_file():
-        raise HateblurError(f"MWE training needs {path}, which is missing")
+        raise HateblurError(f"MWE training needs {path}. `hateblur data fetch` gets it.")
     return path
 
 
@@ -56,17 +56,8 @@ def _chains(members: Iterable[tuple[object, int]]) -> list[Chain]:
 
 
 def dimsum(data: Path, split: str) -> list[Sentence]:
-    found = []
-    for rows in _blocks(data / DIMSUM / f"dimsum16.{split}"):
-        first: dict[str, int] = {}
-        for place, row in enumerate(rows):
-            first[row[0]] = first.get(row[5], place)
-        mwes = _chains((start, place) for place, start in enumerate(first.values()))
-        words, lemmas, labels = ([row[column] for row in rows] for column in (1, 2, 3))
-        found.append(
-            Sentence(words, mwes, lemmas, dict(enumerate(labels)), tweet=rows[0][8].startswith(_TWEETS))
-        )
-    return found
+    found = read_dimsum(_existing(data / DIMSUM / f"dimsum16.{split}"))
+    return [Sentence(words, mwes, lemmas, tweet=tweet) for words, mwes, lemmas, tweet in found]
 
 
 def dimsum_tweets(data: Path, split: str) -> list[Sentence]:

@@ -29,7 +29,6 @@ EPOCHS, RATE = 6, 3e-3
 FINAL_EPOCHS, FINAL_RATE = 2, 1.5e-3
 
 
-
 def train_mwe_head(
     data: Path, out: Path, *, encode: Encoder, network: Network, seed: int, open_only: bool = False
 ) -> dict[str, float]:
@@ -67,7 +66,9 @@ class HeadTrainer:
     def fit(self, passages: Sequence[Passage], epochs: int, rate: float, out: Path) -> None:
         """Train further, with a rate that falls to nothing, and write the folder."""
         rows = list(self._rows(passages))
-        batches = [batch for _ in range(epochs) for batch in equal_length_batches(rows, BATCH_WORDS, self._rng)]
+        batches = [
+            batch for _ in range(epochs) for batch in equal_length_batches(rows, BATCH_WORDS, self._rng)
+        ]
         optimiser = torch.optim.AdamW(self.head.parameters(), rate, weight_decay=0.05, fused=True)
         schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, len(batches))
         for batch in tqdm(batches, "MWE head", unit="step", mininterval=2):

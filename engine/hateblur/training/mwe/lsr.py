@@ -23,12 +23,23 @@ BATCH_WORDS = 600
 DROPOUT = 0.2
 
 
+class Crf(CRF):  # type: ignore[misc]
+    """For unpadded batches. Summing over paths by matrix products makes hundreds of tags affordable."""
+
+    def _compute_normalizer(self, emissions: Tensor, mask: Tensor) -> Tensor:
+        moves, score = self.transitions.exp(), self.start_transitions + emissions[0]
+        for emitted in emissions[1:]:
+            best = score.detach().amax(1, keepdim=True)
+            score = ((score - best).exp() @ moves).log() + best + emitted
+        return torch.logsumexp(score + self.end_transitions, 1)
+
+
 class _Network(nn.Module):
     def __init__(self, inputs: int, width: int, tags: int) -> None:
         super().__init__()
         self.lstm = nn.LSTM(inputs, width, num_layers=2, bidirectional=True, batch_first=True)
         self.output = nn.Linear(2 * width, tags)
-        self.crf = CRF(tags, batch_first=True)
+        self.crf = Crf(tags, batch_first=True)
 
     def forward(self, vectors: Tensor) -> Tensor:
         with fast_precision(vectors.device):
@@ -56,9 +67,11 @@ class LsrTagger:
         targets = (torch.tensor([self._tags.index(tag) for tag in tags]) for tags in tagged)
         rows = list(zip(encode(training), targets, strict=True))
         optimiser = torch.optim.Adam(self._network.parameters(), recipe.rate, fused=True)
+        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, recipe.epochs)
         best_f1, best_epoch, best_weights = -1.0, 0, self._network.state_dict()
         for epoch in (progress := trange(recipe.epochs, desc=f"LSR, seed {seed}", unit="epoch")):
             self._learn(rows, optimiser)
+            schedule.step()
             if (f1 := f1_scores(development, self(development))["mwe_f1"]) >= best_f1:
                 best_f1, best_epoch, best_weights = f1, epoch, copy.deepcopy(self._network.state_dict())
             progress.set_postfix_str(f"development F1 {f1:.1f}")
@@ -82,7 +95,8 @@ class LsrTagger:
         found: list[list[Chain]] = [[] for _ in sentences]
         for batch in equal_length_batches(rows, BATCH_WORDS, self._rng):
             vectors, numbers = map(torch.stack, zip(*batch, strict=True))
-            paths = self._network.crf.decode(self._network(vectors.to(self._device)))
+            emissions = self._network(vectors.to(self._device))
+            paths = self._network.crf.decode(emissions, torch.ones_like(emissions[..., 0], dtype=torch.bool))
             for number, path in zip(numbers.tolist(), paths, strict=True):
                 chains = from_tags([self._tags[tag] for tag in path])
                 found[number] = [chain for chain in chains if passes_filter(chain, sentences[number].words)]

@@ -16,7 +16,7 @@ class Lsr(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
     corpora: Annotated[tuple[Corpus, ...], msgspec.Meta(min_length=1)]
     scheme: Scheme = "BIOo"
     width: Count = 256
-    rate: Annotated[float, msgspec.Meta(gt=0)] = 1e-3
+    rate: Annotated[float, msgspec.Meta(gt=0)] = 2e-3  # of the first epoch; it falls in a straight line
     epochs: Count = 75
     patience: Count = 25
     seeds: Annotated[tuple[int, ...], msgspec.Meta(min_length=1)] = (1, 2, 3, 4, 5)
@@ -25,7 +25,9 @@ class Lsr(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
         if "dimsum" in self.corpora and (self.scheme != "BIOo" or "parseme" in self.corpora):
             raise ValueError("DiMSUM has no categories, so it goes only with BIOo and without PARSEME")
         if "parseme" in self.corpora and ("streusle" not in self.corpora or self.scheme == "BIOo-cat-ss"):
-            raise ValueError("PARSEME has only verbs and no supersenses: add STREUSLE, and use another scheme")
+            raise ValueError(
+                "PARSEME has only verbs and no supersenses: add STREUSLE, and use another scheme"
+            )
 
 
 class LexiconTagger(msgspec.Struct, forbid_unknown_fields=True, frozen=True):

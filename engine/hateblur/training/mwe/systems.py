@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, pstdev
 
+from hateblur.errors import HateblurError
 from hateblur.mwe.chains import Chain
 from hateblur.training.mwe import corpora
 from hateblur.training.mwe.corpora import Sentence
@@ -25,6 +26,8 @@ _LEXICON_SPLITS = {"streusle": ("train", "dev", "test"), "dimsum": ("train",), "
 
 def train_tagger(recipe: MweRecipe, data: Path, run: Run) -> None:
     """Print each tagger's figures, and store them for each seed in the run's figures.json."""
+    if (run / "figures.json").exists():
+        raise HateblurError(f"{run.folder} holds a finished run. Choose another --out, or delete it.")
     figures: dict[str, list[Figures]] = {}
     for tagger, measured in _trials(recipe, data):
         figures.setdefault(tagger, []).append(measured)
