@@ -57,6 +57,10 @@ class Reader:
                     joins.join_broken_words(sentence, lexicon)
                 yield sentence
 
+    def language(self, text: str) -> int:
+        """Of the text as a whole."""
+        return elect(sum(self._cached_chunk(w).votes for w in text.split() if len(w) <= LONGEST_CACHED))
+
     def _chunk(self, written: str) -> Chunk:
         word, mark = written[:-1], written[-1]
         if mark in ",.!?:" and len(word) < LONGEST_CACHED and word.isalpha():  # the commonest new chunk
