@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 
 Arrays = Mapping[str, NDArray[Any]]
 
+_BUCKET_SHIFT = 16
+
 
 def key_hash(key: str) -> int:
     return crc32(key.encode())
@@ -24,6 +26,9 @@ class HashedTable:
         # Indexing a memoryview is several times quicker than indexing an array.
         self._hashes = hashes.data
         self._cells = np.ascontiguousarray(rows).reshape(-1).data
+        # Hashes are spread evenly, so their leading bits say nearly where to look.
+        firsts = np.searchsorted(hashes, np.arange(1 << 32 - _BUCKET_SHIFT, dtype=np.uint32) << _BUCKET_SHIFT)
+        self._buckets = np.append(firsts, len(hashes)).astype(np.uint32).data
 
     @classmethod
     def build(cls, entries: Iterable[tuple[str, Sequence[int]]], width: int, dtype: type) -> Self:
@@ -45,9 +50,10 @@ class HashedTable:
     def get(self, key: str) -> list[int]:
         """The key's rows, one after the other; empty if it has none."""
         hashes, hashed = self._hashes, crc32(key.encode())
-        first = last = bisect_left(hashes, hashed)
-        size = len(hashes)
-        while last < size and hashes[last] == hashed:
+        bucket = hashed >> _BUCKET_SHIFT
+        end = self._buckets[bucket + 1]
+        first = last = bisect_left(hashes, hashed, self._buckets[bucket], end)
+        while last < end and hashes[last] == hashed:
             last += 1
         if first == last:
             return []

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from hateblur.normalise import disguises
 from hateblur.normalise.cleanup import EMOJI, LINK, emoji_names, split_hashtag
-from hateblur.normalise.letters import INVISIBLE, MARKS, UNSTYLE, has_other_script, in_case_of
+from hateblur.normalise.letters import INVISIBLE, LATIN, MARKS, UNSTYLE, has_other_script, in_case_of
 from hateblur.normalise.lexicon import Lexicon
 from hateblur.normalise.masks import is_masked
 
@@ -46,13 +46,14 @@ _is_code = re.compile(
     r"[a-z\d]\(\)|\w\(\w+[,=.(]|\w\);|\w(?:::|->|==?)[\w\"']|\w\[\w+\]|^`[^`]|^[-+!=]?=$|^[{}];?$"
 ).search
 _is_plain = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*").fullmatch
+_is_latin_word = re.compile(f"[{LATIN}]+").fullmatch
 _has_joint = re.compile(r"[^\w'’]|_").search
 _is_colour = re.compile(r"(?=.*\d)[\da-fA-F]{6}|\d+|([a-f])\1+").fullmatch
 
 
 def cut(chunk: str, lexicon: Lexicon) -> list[Piece]:
     """Pieces that cover the chunk, in order."""
-    if chunk.isascii() and chunk.isalpha():
+    if _is_latin_word(chunk):
         return [Piece(0, len(chunk), _unstretched(chunk, lexicon), Kind.WORD)]
     if "&" not in chunk:
         return list(_cut_decoded(chunk, lexicon))

@@ -95,7 +95,9 @@ class Reader:
         return frequencies
 
     def _doubts(self, text: str, key: str, frequencies: bytes) -> int:
-        doubts = 1 << VI | self._listed.get(key, 0)  # nearly any syllable may lack its accents
+        doubts = self._listed.get(key, 0)
+        if key.isascii() or may_be_slip(key, frequencies, VI):  # nearly any bare syllable may lack accents
+            doubts |= 1 << VI
         if is_standard(frequencies) or key.isdigit():
             return doubts
         is_name = looks_like_name(text)
