@@ -187,10 +187,10 @@ class TestInProcesses:
 
 
 def test_memory_does_not_grow_with_the_file(scan, monkeypatch):
-    monkeypatch.setattr(pipeline, "BATCH_ROWS", 32)
+    monkeypatch.setattr(pipeline, "BATCH_ROWS", 16)
 
     def peak(count):
-        Path("posts.csv").write_text("id,text\n" + f"1,{'word ' * 40}\n" * count)
+        Path("posts.csv").write_text("id,text\n" + f"1,{'word ' * 400}\n" * count)
         tracemalloc.start()
         try:
             scan("posts.csv", "-o", "out.db")
@@ -198,5 +198,5 @@ def test_memory_does_not_grow_with_the_file(scan, monkeypatch):
         finally:
             tracemalloc.stop()
 
-    peak(400)  # pays for the imports
-    assert peak(4_000) < 1.3 * peak(800)
+    peak(200)  # pays for the imports
+    assert peak(2_000) - peak(500) < 500_000  # the file grows by 3 MB
