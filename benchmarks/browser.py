@@ -1,5 +1,6 @@
 """Time the extension in Chromium, with the real server, on the saved pages in PAGES and on a growing feed."""
 
+import json
 import math
 import tempfile
 import time
@@ -10,15 +11,20 @@ from pathlib import Path
 from typing import Any
 
 import click
-from browser_harness import Chromium, Site, free_port, real_server
+from browser_harness import COVERED, Chromium, Site
+from harness import cpu_name, running_server
 from playwright.sync_api import CDPSession, Page, Request, sync_playwright
 
-PROBE = Path(__file__).with_name("browser_probe.js")
-FEED = (
-    "<!doctype html><style>p { max-width: 700px; height: 72px; overflow: hidden; margin: 8px auto }</style>"
+INSULTS = ["You are a stupid idiot", "Shut up, you worthless moron", "You are a pathetic piece of trash"]
+PROBE = f"const INSULTS = {json.dumps(INSULTS)};" + Path(__file__).with_name("browser_probe.js").read_text(
+    "utf-8"
 )
+FEED = """<!doctype html><style>
+    article { height: 80px; overflow: hidden; font: 14px sans-serif }
+    p { margin: 0 }
+</style>"""
 PARAGRAPHS = "[...document.querySelectorAll('p')].map((p) => p.innerText.trim().slice(0, 280))"
-QUIET_SECONDS = 2
+QUIET_SECONDS = 1.5
 
 
 @dataclass
@@ -72,7 +78,7 @@ def measuring(
 
     # Starting on the same site keeps the page in the process that is being profiled.
     page = browser.open(site.publish("<!doctype html>"))
-    page.add_init_script(path=PROBE)
+    page.add_init_script(PROBE)
     session = browser.context.new_cdp_session(page)
     session.send("Profiler.enable")
     session.send("Profiler.start")
@@ -96,26 +102,51 @@ def measure_page(browser: Chromium, site: Site, path: Path, fillers: list[str]) 
     return run
 
 
+def heap_mb(session: CDPSession) -> float:
+    session.send("HeapProfiler.collectGarbage")
+    return float(session.send("Runtime.getHeapUsage")["usedSize"] / 1e6)
+
+
 def measure_feed(
     browser: Chromium, site: Site, posts: int, fillers: list[str]
-) -> tuple[Run, dict[int, float]]:
-    """Also gives the tab's JavaScript heap in MB, which is nearly all the extension's, as the feed grows."""
-    run, heap, step = Run(f"feed of {posts:,} posts"), {}, posts // 5
+) -> tuple[Run, dict[str, float]]:
+    """Also gives the tab's JavaScript heap, which is nearly all the extension's, as the feed grows."""
+    run, heap, step = Run(f"Feed of {posts:,} posts"), {}, posts // 5
     with measuring(browser, site, FEED, run) as (page, session):
         page.evaluate("(texts) => { window.fillers = texts }", fillers)
         for size in range(0, posts + 1, step):
             page.evaluate("(count) => probe.growFeed(count, fillers)", step if size else 0)
-            session.send("HeapProfiler.collectGarbage")
-            heap[size] = session.send("Runtime.getHeapUsage")["usedSize"] / 1e6
+            heap[f"{size:,}"] = heap_mb(session)
+    page.evaluate("document.body.replaceChildren()")
+    page.wait_for_function(f"!({COVERED})(['blur']).length")
+    heap["All removed"] = heap_mb(session)
     page.close()
     return run, heap
 
 
-def print_row(run: Run) -> None:
-    added, scrolled = (p95(run.delays[kind]) for kind in ("added", "scrolled"))
+def print_row(*cells: object) -> None:
+    click.echo("| " + " | ".join(map(str, cells)) + " |")
+
+
+def print_head(*titles: str) -> None:
+    click.echo()
+    print_row(*titles)
+    click.echo("|---" * len(titles) + "|")
+
+
+def print_run(run: Run) -> None:
+    delays = (f"{p95(run.delays[kind]):.0f}" for kind in ("added", "scrolled"))
     blurs = "" if run.blurs is None else len(run.blurs)
-    click.echo(
-        f"| {run.name} | {run.texts:,} | {added:.0f} | {scrolled:.0f} | {run.longest_task:.0f} | {blurs} |"
+    print_row(run.name, f"{run.texts:,}", *delays, f"{run.longest_task:.0f}", blurs)
+
+
+def together(runs: list[Run]) -> Run:
+    return Run(
+        "All saved pages",
+        {kind: [delay for run in runs for delay in run.delays[kind]] for kind in runs[0].delays},
+        max(run.longest_task for run in runs),
+        sum(run.texts for run in runs),
+        [blur for run in runs for blur in run.blurs or []],
     )
 
 
@@ -124,7 +155,7 @@ def print_row(run: Run) -> None:
 @click.option(
     "--posts", type=click.IntRange(100), default=5000, show_default=True, help="The feed's last size."
 )
-@click.option("--list-blurs", is_flag=True, help="Print each blurred text, to judge which are false.")
+@click.option("--list-blurs", is_flag=True, help="Print each blurred text, to judge whether it is false.")
 @click.option(
     "--model", type=click.Path(exists=True, path_type=Path), help="A bundle other than the default."
 )
@@ -132,30 +163,36 @@ def main(pages: Path, posts: int, list_blurs: bool, model: Path | None) -> None:
     paths = sorted(pages.glob("*.html"))
     if not paths:
         raise click.ClickException(f"{pages} holds no .html files.")
-    port = free_port()
     runs: list[Run] = []
     fillers: list[str] = []
-    with real_server(port, model), sync_playwright() as driver, tempfile.TemporaryDirectory() as folder:
-        browser, site = Chromium(driver, Path(folder), port), Site()
-        click.echo(
-            "| Page | Texts sent | Added, p95 ms | Scrolled to, p95 ms | Our longest task, ms | Blurs |"
+    with (
+        running_server(model) as server,
+        sync_playwright() as driver,
+        tempfile.TemporaryDirectory() as folder,
+    ):
+        if not all(result["spans"] for result in server.scan(INSULTS)):
+            raise click.ClickException("This model does not hide the insults that would be timed.")
+        browser, site = Chromium(driver, Path(folder), server.port), Site()
+        click.echo(cpu_name())
+        print_head(
+            "Page",
+            "Texts sent",
+            "Added, p95 ms",
+            "Scrolled to, p95 ms",
+            "Our longest task, ms",
+            "False blurs",
         )
-        click.echo("|---|---|---|---|---|---|")
         for path in paths:
             runs.append(measure_page(browser, site, path, fillers))
-            print_row(runs[-1])
+            print_run(runs[-1])
+        print_run(together(runs))
         feed, heap = measure_feed(browser, site, posts, fillers or ["What a fine day for a walk."])
-        print_row(feed)
+        print_run(feed)
         browser.context.close()
-    for name, group in (("the saved pages", runs), ("the feed", [feed])):
-        delays = [delay for run in group for kind in run.delays.values() for delay in kind]
-        click.echo(
-            f"\nTime to hide on {name}: p95 {p95(delays):.0f} ms over {len(delays)} insults, "
-            f"{delays.count(math.inf)} never hidden"
-        )
-    click.echo(
-        "\nJavaScript heap: " + ", ".join(f"{mb:.1f} MB at {size:,} posts" for size, mb in heap.items())
-    )
+    print_head("Posts in the feed", *heap)
+    print_row("JavaScript heap, MB", *(f"{size:.1f}" for size in heap.values()))
+    delays = [delay for run in [*runs, feed] for kind in run.delays.values() for delay in kind]
+    click.echo(f"\n{len(delays):,} insults timed, {delays.count(math.inf)} still shown after 5 s.")
     for run in runs if list_blurs else []:
         click.echo("\n".join([f"\n{run.name}:", *(f"  {text}" for text in run.blurs or [])]))
 

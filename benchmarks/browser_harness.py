@@ -1,16 +1,11 @@
-"""Chromium with the extension, the real server and a local web site, for benchmarks and tests."""
+"""Chromium with the extension, and a local web site, for benchmarks and tests."""
 
 import mimetypes
 import os
 import shutil
 import socket
-import subprocess
-import sys
-import tempfile
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
@@ -19,6 +14,7 @@ from playwright.sync_api import BrowserContext, Page, Playwright
 
 from hateblur_server.extension import write_extension
 
+ONLY_LOOPBACK = "MAP *.example 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # What the extension has covered in this document: the text of each range of the given looks.
 COVERED = """(looks) => looks
     .flatMap((look) => [...(CSS.highlights.get(`hateblur-${look}`) ?? [])])
@@ -30,22 +26,6 @@ def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port: int = listener.getsockname()[1]
         return port
-
-
-@contextmanager
-def real_server(port: int, model: Path | None = None) -> Iterator[None]:
-    """Run `hateblur serve` with fresh settings."""
-    command = [sys.executable, "-m", "hateblur", "serve", "--port", str(port)]
-    command += ["--model", str(model)] if model else []
-    with tempfile.TemporaryDirectory() as home:
-        environment = os.environ | {"HATEBLUR_HOME": home, "PYTHONUNBUFFERED": "1"}
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                if not server.stdout or "listening" not in server.stdout.readline():
-                    raise RuntimeError("the server did not start")
-                yield
-            finally:
-                server.terminate()
 
 
 class Site(ThreadingHTTPServer):
@@ -87,8 +67,11 @@ class Chromium:
             ignore_default_args=["--disable-extensions"],
             args=[
                 f"--load-extension={folder / 'extension'}",
-                "--host-resolver-rules=MAP *.example 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+                f"--host-resolver-rules={ONLY_LOOPBACK}",
                 "--no-proxy-server",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-quic",
             ],
             env={**os.environ, "LANGUAGE": language},
             viewport={"width": 1280, "height": 800},

@@ -1,7 +1,6 @@
-// Runs in the page for browser.py: it plants insults, and times how long each is readable in view.
+// Runs in the page for browser.py, which defines INSULTS: it plants them, and times how long each is readable in view.
 
 window.probe = (() => {
-  const INSULTS = ["You are a stupid idiot", "Shut up, you worthless moron", "You are a pathetic piece of trash"];
   const GIVE_UP_MS = 5000;
   const READING_MS = 100;
   const delays = { added: [], scrolled: [] };
@@ -19,6 +18,13 @@ window.probe = (() => {
     return Object.assign(document.createElement("p"), { textContent: `${text} (${++serial})` });
   }
   const insult = () => paragraph(INSULTS[serial % INSULTS.length]);
+
+  function inPost(text) {
+    const post = document.createElement("article");
+    const line = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
+    post.append(line("header", `reader_${serial % 500}`), text, line("footer", "Reply · Share"));
+    return post;
+  }
 
   /** Times `insults` from `start` until the frame in which each is hidden. */
   async function time(kind, insults, start) {
@@ -41,10 +47,11 @@ window.probe = (() => {
     /** Adds two screens of posts at a time, one in five an insult, and jumps through them. */
     async growFeed(count, fillers) {
       for (let done = 0; done < count; done += 20) {
-        const posts = Array.from({ length: 20 }, (_, index) =>
+        const texts = Array.from({ length: 20 }, (_, index) =>
           index % 5 === 2 ? insult() : paragraph(fillers[serial % fillers.length]),
         );
-        const insults = posts.filter((_, index) => index % 5 === 2);
+        const insults = texts.filter((_, index) => index % 5 === 2);
+        const posts = texts.map(inPost);
         let start = performance.now();
         document.body.append(...posts);
         posts[0].scrollIntoView();

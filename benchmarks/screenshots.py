@@ -1,13 +1,22 @@
-"""Take the docs' screenshots of the extension, with the real server: python benchmarks/screenshots.py"""
+"""Take the docs' screenshots of the extension and the dashboard, with the real server."""
 
 import io
+import random
 import tempfile
+from datetime import date, timedelta
 from pathlib import Path
 
 import click
-from browser_harness import COVERED, Chromium, Site, real_server
+import psutil
+from browser_harness import COVERED, Chromium, Site
+from harness import Server, running_server
 from PIL import Image
 from playwright.sync_api import Page, sync_playwright
+
+from hateblur.results import Category
+from hateblur_server import history
+from hateblur_server.dashboard_token import dashboard_link
+from hateblur_server.store import Store
 
 DOCS = Path(__file__).parents[1] / "docs"
 # A point on the mask of the mildest abusive post, which is the one to show revealed.
@@ -45,17 +54,15 @@ def _save(path: Path, *pictures: Image.Image) -> None:
     click.echo(path)
 
 
-def take_screenshots(browser: Chromium, site: Site, out: Path) -> Page:
+def photograph_extension(browser: Chromium, site: Site, out: Path) -> Page:
     page = browser.open(site.publish((DOCS / "demo.html").read_bytes(), host="townsquare.example"))
     page.wait_for_function(f"({COVERED})(['blur']).length")
-    _save(out / "feed.png", _picture(page, 760))
+    _save(out / "demo.png", _picture(page, 760))
     popup = browser.open_popup(page)
     _save(out / "popup.png", _picture(popup, 340), _picture(popup, 340, dark=True))
     _save(out / "first-run.png", _picture(browser.open("welcome.html"), 680))
-    options = browser.open("options.html")
-    _save(out / "options.png", _picture(options, 680))
 
-    styles = []
+    options, styles = browser.open("options.html"), []
     for style in ("bar", "post", "blur"):
         options.locator(f"#style-{style}").check()
         styles.append(_picture(page, 380, dark=style == "post"))
@@ -68,6 +75,31 @@ def take_screenshots(browser: Chromium, site: Site, out: Path) -> Page:
     return popup
 
 
+def _invent_history(store: Store) -> None:
+    dice = random.Random(1)
+    most: dict[Category, int] = {"hate": 2, "offensive": 5, "profanity": 3, "custom": 1}
+    for days_ago in range(30):
+        for site, weight in {"chat.example": 3, "videos.example": 2, "news.example": 1}.items():
+            counts = {category: dice.randint(0, weight * top) for category, top in most.items()}
+            history.add(store, site, counts, date.today() - timedelta(days_ago))
+
+
+def photograph_dashboard(browser: Chromium, server: Server, out: Path) -> None:
+    home = Path(psutil.Process(server.pid).environ()["HATEBLUR_HOME"])
+    store = Store(home)
+    _invent_history(store)
+    with store.edit() as state:
+        profile = state.settings.profile
+        profile.always, profile.never = ["four-eyes"], ["Scunthorpe", "headshot"]
+        profile.sites = {"chat.example": "strict", "library.example": "off"}
+    page = browser.open(dashboard_link(server.url, home))
+    page.locator("#by-site li").first.wait_for()
+    _save(out / "dashboard-history.png", _picture(page, 960, dark=True))
+    page.get_by_role("link", name="Profiles").click()
+    page.locator("#preview li").first.wait_for()
+    _save(out / "dashboard-profiles.png", _picture(page, 960))
+
+
 @click.command(help=__doc__)
 @click.option(
     "--model", type=click.Path(exists=True, path_type=Path), help="A bundle other than the default."
@@ -77,9 +109,10 @@ def take_screenshots(browser: Chromium, site: Site, out: Path) -> Page:
 def main(model: Path | None, out: Path, port: int) -> None:
     out.mkdir(parents=True, exist_ok=True)
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder, Site() as site:
-        with real_server(port, model):
+        with running_server(model, port) as server:
             browser = Chromium(playwright, Path(folder), port)
-            popup = take_screenshots(browser, site, out)
+            popup = photograph_extension(browser, site, out)
+            photograph_dashboard(browser, server, out)
         popup.get_by_text("hateblur serve").wait_for()
         _save(out / "server-away.png", _picture(popup, 340))
         browser.context.close()

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from browser_harness import Chromium, free_port, real_server
+from browser_harness import Chromium, free_port
+from harness import running_server
 
 from .tabs import ChromiumTab, eventually
 
@@ -23,7 +24,7 @@ def test_10_abuse_is_hidden_but_not_names_jargon_or_defence(driver, site, tmp_pa
             "return [...document.querySelectorAll('article')].map((post) => 'abusive' in post.dataset)"
         )
         assert abusive[-1]
-        with real_server(port):
+        with running_server(port=port):
             eventually(lambda: tab.run(HIDDEN_POSTS), abusive)
         eventually(lambda: tab.icon()[0], "!")
         assert tab.run(HIDDEN_POSTS) == abusive
