@@ -64,6 +64,20 @@ def test_serve_says_where_it_is_and_scans(home):
     assert token not in rest and "Traceback" not in rest
 
 
+@pytest.mark.parametrize("command", [["serve", "--port", "0"], ["scan", "-"]], ids=["serve", "scan"])
+def test_onnx_runtimes_telemetry_is_off(tmp_path, monkeypatch, command):
+    """When it is on, it first saves an identifier for the machine."""
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    for variable in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([sys.executable, "-m", "hateblur", *command], **pipes) as process:
+        process.stdin.write("hello\n")
+        loaded = process.stdout.readline()
+        process.terminate()
+    assert loaded and not list(tmp_path.rglob(".onnxruntime"))
+
+
 def test_a_busy_port_gets_one_message():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
