@@ -52,16 +52,16 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     window: int
     word_depth: int  # the stage whose output gives cue words and MWEs
     gate_below: float  # the gate's logit under which a passage is dismissed
-    stages: tuple[Stage, ...]
+    stages: tuple[Stage, ...]  # none for a plain classifier, which has no gate or word heads either
     calibration: dict[str, tuple[Calibration, Calibration]]  # by language: hate, offensive
     thresholds: dict[Level, Thresholds]
     cue_threshold: float
     files: dict[str, str] = {}  # path to SHA-256
 
     def __post_init__(self) -> None:
-        if self.word_depth not in [stage.depth for stage in self.stages]:
+        if self.stages and self.word_depth not in [stage.depth for stage in self.stages]:
             raise ValueError("word_depth must be the depth of a stage")
-        if set(self.calibration) != set(LANGUAGES) or set(self.thresholds) != set(LEVELS):
+        if (self.stages and set(self.calibration) != set(LANGUAGES)) or set(self.thresholds) != set(LEVELS):
             raise ValueError("it must calibrate every language and give thresholds for every level")
 
 
@@ -99,6 +99,8 @@ class Bundle:
                 if checksum(folder / name) != expected:
                     raise ValueError(f"{name} has the wrong checksum")
             needed = {"gate.onnx", "tokenizer.json", *(stage.file for stage in manifest.stages)}
+            if not manifest.stages:
+                needed = {"encoder.onnx", "network.onnx", "tokenizer.json", "classifier.json"}
             tables = {name for name in files_in(folder) if "/" in name}
             if unlisted := (needed | tables) - set(manifest.files):
                 raise ValueError(f"its manifest has no checksum for {min(unlisted)}")

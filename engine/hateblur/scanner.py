@@ -9,6 +9,7 @@ from pathlib import Path
 from tokenizers import Tokenizer
 
 from hateblur.bundle import Bundle
+from hateblur.classifier.model import ClassifiedPassage, Classifier
 from hateblur.errors import HateblurError
 from hateblur.normalise import Normalised
 from hateblur.policy import Level, Policy
@@ -50,7 +51,7 @@ class Scanner:
     def __init__(self, model: str | Path | None = None, *, threads: int | None = None) -> None:
         bundle = Bundle.open(model)
         self.model_name = bundle.manifest.name
-        self._model = Model(bundle.folder, bundle.manifest)
+        self._model = (Model if bundle.manifest.stages else Classifier)(bundle.folder, bundle.manifest)
         self._normaliser = self._model.normaliser
         self._tokenizer = Tokenizer.from_file(str(bundle / "tokenizer.json"))
         self._workers = Workers(threads or usable_cores())
@@ -113,6 +114,8 @@ class Scanner:
         ids, offsets = encoding.ids, encoding.offsets
 
         def read(tokens: Range) -> _Findings:
+            if isinstance(self._model, Classifier):
+                return _findings(self._model.read(readable, offsets[slice(*tokens)]), rules, listed, explain)
             reading = Reading(self._model, readable, ids[slice(*tokens)], offsets[slice(*tokens)])
             return _findings(reading, rules, listed, explain)
 
@@ -141,7 +144,10 @@ def _blanked(text: str, ranges: Sequence[Range]) -> str:
 
 
 def _findings(
-    reading: Reading, rules: _Rules, listed: Sequence[tuple[Range, Category]], explain: bool
+    reading: Reading | ClassifiedPassage,
+    rules: _Rules,
+    listed: Sequence[tuple[Range, Category]],
+    explain: bool,
 ) -> _Findings:
     found = _Findings(round(reading.verdict.hate, DIGITS), round(reading.verdict.offensive, DIGITS))
     if found.hate >= rules.hate:

@@ -29,10 +29,14 @@ def check_drift(network: Network, stages: Stages, manifest: Manifest, measured: 
     def labels(found: np.ndarray) -> np.ndarray:
         return np.where(found[:, 0] >= bars.hate, 2, found[:, 1] >= bars.offensive)
 
-    changed = float((labels(expected) != labels(served)).mean())
+    return accepted_drift(labels(expected), labels(served))
+
+
+def accepted_drift(expected: np.ndarray, served: np.ndarray) -> float:
+    changed = float((expected != served).mean())
     if changed > MOST_CHANGED:
         raise HateblurError(
-            f"The quantised model drifts from the trained one: {changed:.1%} of {len(rows)} verdicts differ, "
-            f"and the limit is {MOST_CHANGED:.0%}. No bundle was written."
+            f"The quantised model drifts from the trained one: {changed:.1%} of {len(served)} verdicts "
+            f"differ, and the limit is {MOST_CHANGED:.0%}. No bundle was written."
         )
     return changed

@@ -16,7 +16,8 @@ from hateblur.training.network import Network
 from hateblur.training.recipe import Retraining
 from hateblur.training.run import Run
 from hateblur_export import tuning
-from hateblur_export.card import CARD, model_card
+from hateblur_export.card import CARD, model_card, paper_card
+from hateblur_export.classifier import paper_of, write_classifier
 from hateblur_export.cues import cue_threshold
 from hateblur_export.drift import check_drift
 from hateblur_export.graphs import gate_graph, stage_graph
@@ -27,22 +28,27 @@ def export(run: Run, out: Path, *, overwrite: bool = False) -> float:
     """Write the bundle whole or not at all. Returns the share of verdicts that differ from torch's."""
     if out.exists() and any(out.iterdir()) and not (overwrite and (out / MANIFEST).exists()):
         raise HateblurError(f"{out} is not empty. Choose another folder; --overwrite replaces only a bundle.")
-    run.recipe()  # refuses a folder that is no classifier's run
-    network = run.network()
+    paper = paper_of(run)
+    card = paper_card(paper) if paper else model_card(run)  # refuses a run that is no classifier's
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".export-") as scratch:
         folder = Path(scratch) / "bundle"
-        stages = write_models(run, network, folder)
-        measured = measure(stages, run.encoder(), run.examples("development"))
-        manifest = tuned(run, measured, folder)
-        drift = check_drift(network, stages, manifest, measured)
+        manifest, drift = write_classifier(run, paper, folder) if paper else write_cascade(run, folder)
         seal(folder, manifest)
         # Outside the checksums, so that its owner can add to it.
-        (folder / CARD).write_text(model_card(run), "utf-8")
+        (folder / CARD).write_text(card, "utf-8")
         if out.exists():
             out.rename(Path(scratch) / "replaced")
         folder.rename(out)
     return drift
+
+
+def write_cascade(run: Run, folder: Path) -> tuple[Manifest, float]:
+    network = run.network()
+    stages = write_models(run, network, folder)
+    measured = measure(stages, run.encoder(), run.examples("development"))
+    manifest = tuned(run, measured, folder)
+    return manifest, check_drift(network, stages, manifest, measured)
 
 
 def write_models(run: Run, network: Network, folder: Path) -> Stages:

@@ -16,6 +16,7 @@ from torch.nn import functional
 
 from hateblur.bundle import Bundle, Manifest
 from hateblur.cascade import calibrated
+from hateblur.errors import HateblurError
 from hateblur.tokens import LANGUAGES, PAD
 from hateblur.training.augment import surround
 from hateblur.training.batches import Batch, Row, collate
@@ -37,6 +38,8 @@ OWN = "your rows"
 def retrain(base: Path | None, examples: Sequence[Example], run: Run) -> str:
     """Returns a table of the results before and after."""
     bundle = Bundle.open(base)
+    if not bundle.manifest.stages:
+        raise HateblurError(f"{base} is a plain classifier, which only its recipe can train")
     digest = hashlib.sha256(msgspec.json.encode(examples)).hexdigest()
     run.claim(Retraining(f"{bundle.manifest.name}+{run.folder.resolve().name}", bundle.manifest, digest))
     for name in ("normaliser", "mwe"):

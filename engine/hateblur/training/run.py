@@ -69,13 +69,17 @@ class Run:
         tokenizer = Tokenizer.from_file(str(self / "tokenizer.json"))
         return Encoder(Normaliser.load(self / "normaliser"), tokenizer, self.shape().window)
 
-    def network(self) -> Network:
+    def weights(self) -> Path:
         if not self.finished:
             raise HateblurError(
                 f"{self.folder} is not a finished run. Repeat its `hateblur train` to resume it."
             )
+        return self / "weights.safetensors"
+
+    def network(self) -> Network:
+        weights = load_file(self.weights())
         network = Network(self.shape())
-        network.load_state_dict(load_file(self / "weights.safetensors"))
+        network.load_state_dict(weights)
         return network.eval()
 
     def finish(self, network: Network) -> None:

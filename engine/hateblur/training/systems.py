@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from hateblur.errors import HateblurError
-from hateblur.training import mwe, normaliser, trainer
+from hateblur.training import mwe, normaliser, papers, trainer
 from hateblur.training.catalogue import entry
 from hateblur.training.corpora import folder_of
 from hateblur.training.recipe import Recipe
@@ -14,14 +14,18 @@ from hateblur.training.run import Run
 from hateblur.training.sources import CONTRAST, check_source
 
 FOLDER = Path(__file__).parent / "recipes"
-AnyRecipe = Recipe | mwe.MweRecipe
+AnyRecipe = Recipe | mwe.MweRecipe | papers.PaperRecipe
+
+
+def shipped_recipes() -> list[str]:
+    return sorted(path.relative_to(FOLDER).with_suffix("").as_posix() for path in FOLDER.rglob("*.toml"))
 
 
 def load_recipe(name: str) -> AnyRecipe:
     """From a path, or by the name of a recipe that ships with hateblur."""
     path = Path(name) if Path(name).is_file() else FOLDER / f"{name}.toml"
     if not path.is_file():
-        shipped = ", ".join(sorted(path.stem for path in FOLDER.glob("*.toml")))
+        shipped = ", ".join(shipped_recipes())
         raise HateblurError(f"{name} is not a file or one of our recipes ({shipped})")
     try:
         recipe: AnyRecipe = msgspec.toml.decode(path.read_text("utf-8-sig"), type=AnyRecipe)
@@ -34,6 +38,8 @@ def corpora_of(recipe: AnyRecipe) -> list[str]:
     """The folders that a recipe learns from."""
     if isinstance(recipe, mwe.MweRecipe):
         return sorted(mwe.CORPORA)
+    if isinstance(recipe, papers.PaperRecipe):
+        return papers.folders_of(recipe)
     tables = {
         name for name in (*normaliser.CORPORA, *mwe.CORPORA) if entry(name).open or not recipe.open_only
     }
@@ -46,6 +52,9 @@ def train(recipe: AnyRecipe, data: Path, run: Run, excluded: Iterable[str] = ())
     if isinstance(recipe, mwe.MweRecipe):
         run.claim(recipe)
         mwe.train_tagger(recipe, data, run)
+        return
+    if isinstance(recipe, papers.PaperRecipe):
+        papers.train_paper(recipe, data, run, excluded)
         return
     for source in recipe.draws:
         check_source(source, data)
