@@ -1,9 +1,9 @@
 """Put a server of our own under load, over loopback.
 
-    python benchmarks/load.py [--seconds 120] [--clients 50] [--megabytes 4] [--model BUNDLE]
+    python benchmarks/load.py [--only crowd|largest] [--seconds 120] [--clients 50] [--megabytes 4]
 
-1. A crowd of clients sends screenfuls without a break, and honours Retry-After.
-2. One client sends the largest request allowed, all of it abuse, while a tab asks for screenfuls.
+crowd:   many clients send screenfuls without a break, and honour Retry-After.
+largest: one client sends the largest request allowed, all of it abuse, while a tab asks for screenfuls.
 
 It exits with 1 on any answer but 200, or 503 with Retry-After.
 """
@@ -104,9 +104,26 @@ def row(load: str, answers: list[Answer], memory: list[float]) -> str:
     return f"| {load} | {outcomes} | {waits} | {megabytes} |"
 
 
+def crowd(server: Server, clients: int, seconds: float) -> list[Answer]:
+    end = time.monotonic() + seconds
+    answers, memory = under_load(server, clients, 0, lambda: time.monotonic() > end)
+    print(row(f"{clients} clients for {seconds:.0f} s", answers, memory), flush=True)
+    return answers
+
+
+def beside(server: Server, body: bytes) -> list[Answer]:
+    with closing(server.connect()) as connection, ThreadPoolExecutor(1) as sender:
+        large = sender.submit(ask, connection, body)
+        answers, memory = under_load(server, 1, TAB_PAUSE_SECONDS, large.done)
+    load = f"One tab, beside {len(body) / 2**20:.1f} MB of abuse that takes {large.result().seconds:.0f} s"
+    print(row(load, answers, memory))
+    return [*answers, large.result()]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--seconds", type=float, default=120, help="for the crowd")
+    parser.add_argument("--only", choices=["crowd", "largest"])
+    parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--clients", type=int, default=50)
     parser.add_argument("--megabytes", type=float, default=limits.MAX_REQUEST_BYTES >> 20)
     parser.add_argument("--model", type=Path)
@@ -114,19 +131,13 @@ def main() -> None:
     print(f"{cpu_name()}\n")
     print("| Load | Answers | A screenful: median / p95 / worst (ms) | Memory: early / late / peak (MB) |")
     print("|---|---|---|---|")
-    body = largest(options.megabytes * 2**20)
+    answers = []
     with running_server(options.model) as server:
-        end = time.monotonic() + options.seconds
-        crowd, memory = under_load(server, options.clients, 0, lambda: time.monotonic() > end)
-        print(row(f"{options.clients} clients for {options.seconds:.0f} s", crowd, memory), flush=True)
-
-        with closing(server.connect()) as connection, ThreadPoolExecutor(1) as sender:
-            sent = sender.submit(ask, connection, body)
-            tab, memory = under_load(server, 1, TAB_PAUSE_SECONDS, sent.done)
-        large = sent.result()
-        load = f"One tab, beside {len(body) / 2**20:.1f} MB of abuse that takes {large.seconds:.0f} s"
-        print(row(load, tab, memory))
-    if failures := {answer.outcome for answer in [*crowd, *tab, large]} - {"200", "503"}:
+        if options.only != "largest":
+            answers += crowd(server, options.clients, options.seconds)
+        if options.only != "crowd":
+            answers += beside(server, largest(options.megabytes * 2**20))
+    if failures := {answer.outcome for answer in answers} - {"200", "503"}:
         sys.exit(f"Failures: {', '.join(sorted(failures))}")
 
 

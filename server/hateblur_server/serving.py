@@ -1,7 +1,9 @@
 """Listen on a port and run an application there: under gunicorn, or under waitress on Windows."""
 
+import ctypes
 import errno
 import logging
+import platform
 import socket
 import sys
 from collections.abc import Callable
@@ -13,6 +15,8 @@ from hateblur_server.errors import without_user_text
 
 if TYPE_CHECKING:
     from flask import Flask
+
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -30,7 +34,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 def run(make_app: Callable[[], "Flask"], listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Serve until stopped. `make_app` runs in the worker, again if it is replaced; `on_ready` once."""
-    _tune_interpreter()
+    _tune_process()
     if sys.platform == "win32":
         run_waitress(make_app, listener, on_ready)
     else:
@@ -39,9 +43,15 @@ def run(make_app: Callable[[], "Flask"], listener: socket.socket, on_ready: Call
         run_gunicorn(make_app, listener, on_ready)
 
 
-def _tune_interpreter() -> None:
+def _tune_process() -> None:
     # sqlite-utils imports pandas wherever it finds it, which the server has no use or room for.
     sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    # After each call to a model, a small request waits this long for a large one to yield.
+    sys.setswitchinterval(0.001)
+    if platform.libc_ver()[0] == "glibc":
+        # Left to itself, it keeps the memory of the largest request so far, in each of many pools.
+        for option, value in ((_M_MMAP_THRESHOLD, 2 << 20), (_M_TRIM_THRESHOLD, 4 << 20), (_M_ARENA_MAX, 2)):
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def run_waitress(

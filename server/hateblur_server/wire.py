@@ -40,7 +40,7 @@ def queue() -> ScanQueue:
 
 def read(shape: type[Shape]) -> Shape:
     """The request's body, checked against `shape`."""
-    return check(_parse(_receive()), shape)
+    return check(_parse(_decode(_receive())), shape)
 
 
 def check(data: Any, shape: type[Shape], *, strict: bool = True) -> Shape:
@@ -91,9 +91,15 @@ def _refuse_past_limit(size: int) -> None:
         raise Refusal(413, "too_large", message)
 
 
-def _parse(body: bytes) -> Any:
+def _decode(body: bytes) -> str:
     try:
-        source = body.decode("utf-8-sig")
+        return body.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Refusal(400, "invalid_json", f"The body is not UTF-8, at byte {error.start}.") from error
+
+
+def _parse(source: str) -> Any:
+    try:
         # Four megabytes of "[]," would take a hundred to parse.
         if len(source) > limits.MAX_JSON_TOKENS and any(
             islice(_TOKEN.finditer(source), limits.MAX_JSON_TOKENS, None)
@@ -101,8 +107,6 @@ def _parse(body: bytes) -> Any:
             message = f"The JSON has too many values, or is nested too deeply. {_LIMITS}"
             raise Refusal(400, "invalid_json", message)
         return json.loads(source, parse_float=_number, parse_constant=_refuse_constant)
-    except UnicodeDecodeError as error:
-        raise Refusal(400, "invalid_json", f"The body is not UTF-8, at byte {error.start}.") from error
     except RecursionError as error:
         raise Refusal(400, "invalid_json", "The JSON is nested too deeply.") from error
     except ValueError as error:

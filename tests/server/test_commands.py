@@ -26,7 +26,7 @@ def only_error(*arguments):
     return line
 
 
-def test_serve_says_where_it_is_and_scans(home):
+def test_serve_says_where_it_is_and_scans(home, default_scanner):
     link = CliRunner().invoke(main, ["dashboard", "--no-open"]).output.strip()
     address, token = link.split("/#token=")
     assert address == "http://127.0.0.1:8756"
@@ -43,7 +43,8 @@ def test_serve_says_where_it_is_and_scans(home):
 
                 texts = ["The library opens at nine.", "You are a stupid idiot.", "", "\ud800 😀\x00"]
                 results = ask("POST", "/v1/scan", {"texts": texts, "explain": True})["results"]
-                assert [bool(result["spans"]) for result in results[:3]] == [False, True, False]
+                expected = default_scanner.scan(texts, explain=True)
+                assert results[:3] == [result.to_dict() for result in expected[:3]]
                 assert set(ask("GET", "/v1/dashboard/overview")["thresholds"]["light"]) == {
                     "hate",
                     "offensive",
@@ -54,8 +55,8 @@ def test_serve_says_where_it_is_and_scans(home):
                     "spanAnnotations": True,
                 }
                 scores = ask("POST", "/v1alpha1/comments:analyze", request)["attributeScores"]
-                first, second, *_ = (span["score"]["value"] for span in scores["TOXICITY"]["spanScores"])
-                assert first < second
+                by_sentence = [span["score"]["value"] for span in scores["TOXICITY"]["spanScores"]]
+                assert by_sentence[:2] == [max(result.scores.values()) for result in expected[:2]]
         finally:
             server.terminate()
         rest = server.stdout.read()

@@ -88,7 +88,8 @@ def scan(body: ScanRequest) -> Response:
     level = body.level or (profile.level if rule in (None, "off") else rule)
     policy = profile.policy(level, sliders=not body.level)
 
-    def judge(texts: list[str]) -> str:
+    def judge(portion: list[bytes]) -> str:
+        texts = [text.decode(errors="surrogatepass") for text in portion]
         results = scanner.scan(texts, policy=policy, lang=body.lang, explain=body.explain)
         results = snapshot.corrections.apply(texts, results)
         if rule == "off":
@@ -97,6 +98,7 @@ def scan(body: ScanRequest) -> Response:
 
     queue = wire.queue()
     first, *rest = _portions(body.texts)
+    body.texts.clear()
     opening = '{"results":[' + queue.run(judge, first)
     closing = "]}" if body.site is None else f'],"revision":{snapshot.state.revision}}}'
     if not rest:
@@ -120,13 +122,14 @@ def results_for_javascript(texts: list[str], results: list[hateblur.Result]) -> 
     return [result.to_dict(utf16_offsets(text)) for text, result in zip(texts, results, strict=True)]
 
 
-def _portions(texts: list[str]) -> list[list[str]]:
-    portions: list[list[str]] = [[]]
+def _portions(texts: list[str]) -> list[list[bytes]]:
+    """They wait their turn as UTF-8: in a string, one emoji makes every letter take four bytes."""
+    portions: list[list[bytes]] = [[]]
     size = 0
     for text in texts:
         size += len(text)
         if size > MAX_TEXT_LENGTH:
             portions.append([])
             size = len(text)
-        portions[-1].append(text)
+        portions[-1].append(text.encode(errors="surrogatepass"))
     return portions
