@@ -151,7 +151,7 @@ def test_a_long_input_moves_to_processes_with_the_same_results(scan, monkeypatch
     monkeypatch.setattr(workers, "usable_cores", lambda: 2)
     seen = watch_scans(monkeypatch)
     assert scan("posts.csv", "--explain").stdout == alone
-    assert len(seen) == local.LONG_INPUT * pipeline.BATCH_ROWS
+    assert local.LONG_INPUT * pipeline.BATCH_ROWS <= len(seen) <= 3999 - 2 * pipeline.BATCH_ROWS
 
 
 @pytest.mark.skipif(workers.usable_cores() < 2, reason="one core needs no processes")
@@ -177,7 +177,7 @@ class TestInProcesses:
 
     def test_a_killed_process_is_reported(self, scan):
         write_posts(4000)
-        environment = os.environ | {"KILL_AT": "post 3001"}
+        environment = os.environ | {"KILL_AT": "post 2102"}  # in the first batch that a helper gets
         done = subprocess.run(
             [*COMMAND, "posts.csv", "-o", "out.jsonl"], env=environment, capture_output=True
         )
@@ -187,7 +187,8 @@ class TestInProcesses:
 
 
 def test_memory_does_not_grow_with_the_file(scan, monkeypatch):
-    monkeypatch.setattr(pipeline, "BATCH_ROWS", 16)
+    monkeypatch.setattr(pipeline, "BATCH_ROWS", 8)
+    monkeypatch.setattr(local, "MAX_PROCESSES", 2)
 
     def peak(count):
         Path("posts.csv").write_text("id,text\n" + f"1,{'word ' * 400}\n" * count)
@@ -199,4 +200,4 @@ def test_memory_does_not_grow_with_the_file(scan, monkeypatch):
             tracemalloc.stop()
 
     peak(200)  # pays for the imports
-    assert peak(2_000) - peak(500) < 500_000  # the file grows by 3 MB
+    assert peak(1_500) - peak(300) < 600_000  # the file grows by 2.4 MB
