@@ -1,18 +1,24 @@
-"""How well the scanner sees through each kind of disguise, on development-split texts.
+"""How well the scanner sees through each disguise, and the normaliser's accuracy and cost.
 
 python benchmarks/disguises.py DATA [BUNDLE] [--texts N]
 """
 
 import argparse
 import re
-import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
 
+import texts as draw
+
 from hateblur import Result, Scanner
+from hateblur.bundle import Bundle
+from hateblur.normalise import Normaliser
 from hateblur.training.corpora import read_corpus
 from hateblur.training.normaliser.disguises import DISGUISES, MISSPELLINGS, Disguise
+from hateblur.training.normaliser.evaluation import correction_f1, detection_f1
+from hateblur.training.normaliser.sources import read_wnut
 
 ABUSIVE = ("dynahate", "olid", "hateval-es", "haspeede2020", "ftr", "vihsd")
 HARMLESS = ("benign-goemotions", "benign-tweets-emoji", "benign-wikisplit", "ntrex")
@@ -62,16 +68,9 @@ def share_blurred(
     return 100 * sum(bool(result.spans) for result in results) / max(len(results), 1)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("data", type=Path, help="the folder of corpora")
-    parser.add_argument("bundle", type=Path, nargs="?", help="default: the built-in model")
-    parser.add_argument("--texts", type=int, default=400, help="abusive texts, and as many harmless ones")
-    args = parser.parse_args()
-    scanner = Scanner(args.bundle)
-    abusive, ordinary = (
-        sample(names, args.data, args.texts, names is ABUSIVE) for names in (ABUSIVE, HARMLESS)
-    )
+def print_disguises(scanner: Scanner, data: Path, size: int) -> None:
+    """On development splits."""
+    abusive, ordinary = sample(ABUSIVE, data, size, True), sample(HARMLESS, data, 2 * size, False)
     caught = [pair for pair in zip(abusive, scanner.scan(abusive), strict=True) if pair[1].spans]
     harmless = list(zip(ordinary, scanner.scan(ordinary), strict=True))
     blurred = 100 * sum(bool(result.spans) for _, result in harmless) / len(harmless)
@@ -91,8 +90,51 @@ def main() -> int:
         if kind in DISGUISES and (min(shares[:2]) < LEAST_CAUGHT or max(shares[2:]) > MOST_BLURRED):
             short.append(kind)
     print(f"\nShort of {LEAST_CAUGHT}% caught and {MOST_BLURRED}% blurred: {', '.join(short) or 'none'}")
-    return int(bool(short))
+
+
+def cpu_ms(work: Callable[[str], object], texts: Sequence[str]) -> float:
+    """A text, after a tenth of them have warmed the caches. None comes twice."""
+    first = len(texts) // 10
+    for text in texts[:first]:
+        work(text)
+    start = time.process_time()
+    for text in texts[first:]:
+        work(text)
+    return 1000 * (time.process_time() - start) / len(texts[first:])
+
+
+def print_cost(bundle: Bundle, data: Path, size: int) -> None:
+    scanner, normaliser = Scanner(bundle.folder, threads=1), Normaliser.load(bundle / "normaliser")
+    print("| Texts | Normalising, CPU ms | Whole scan, CPU ms | Share |\n|---|---|---|---|")
+    for name, texts in {
+        "Tweets, half of them abusive": draw.feed(data, 3 * size, Random(0)),
+        "Ordinary sentences": draw.ordinary(data, None, 6 * size, Random(0)),
+    }.items():
+        part, whole = cpu_ms(normaliser, texts), cpu_ms(lambda text: scanner.scan([text]), texts)
+        print(f"| {name} | {part:.2f} | {whole:.2f} | {part / whole:.0%} |")
+
+
+def print_accuracy(bundle: Bundle, data: Path) -> None:
+    normaliser = Normaliser.load(bundle / "normaliser")
+    posts = read_wnut(data / "wnut2015-lexnorm" / "test_truth.json")
+    print(f"| W-NUT 2015 test, {len(posts)} tweets | F1 |\n|---|---|")
+    print(f"| Detection | {detection_f1(normaliser, posts):.1f} |")
+    print(f"| Correction | {correction_f1(normaliser, posts):.1f} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder of corpora")
+    parser.add_argument("bundle", type=Path, nargs="?", help="default: the built-in model")
+    parser.add_argument("--texts", type=int, default=400, help="abusive texts; other samples grow with it")
+    args = parser.parse_args()
+    bundle = Bundle.open(args.bundle)
+    print_disguises(Scanner(bundle.folder), args.data, args.texts)
+    print()
+    print_cost(bundle, args.data, args.texts)
+    print()
+    print_accuracy(bundle, args.data)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -1,6 +1,7 @@
 import json
 
 import pytest
+import wordfreq
 
 from hateblur.normalise import Normaliser
 from hateblur.training.normaliser import train_normaliser
@@ -12,7 +13,7 @@ VIETNAMESE = [
     "Cái bàn này được làm bằng gỗ.",
     "Bạn của tôi yêu hoà bình.",
 ]
-EDITED_ENGLISH = "The therapist was ill, and the cause of it is being studied by people in the city."
+EDITED_ENGLISH = "The therapist was ill, and the cause of it is being studied by the whole world."
 POSTS = [
     ("ill call u later", "i'll|call|you|later"),
     ("ill see u there lol", "i'll|see|you|there|laughing out loud"),
@@ -21,15 +22,21 @@ POSTS = [
     ("u r my nigga", "you|are|my|nigger"),
     ("where r u going", "where|are|you|going"),
 ]
-VERBS = ["walk", "talk", "sing", "read", "cook", "think", "play", "work", "look", "wait", "sleep", "watch", "drink", "fish", "learn", "paint"]
+VERBS = "walk talk sing read cook think play work look wait sleep watch drink fish learn paint"
 
 
 def write_corpora(data):
+    (data / "lexicon-surge").mkdir()
+    (data / "lexicon-surge" / "profanity_en.csv").write_text("canonical_form_1\nass\n")
     (data / "tatoeba-en-vi").mkdir()
     rows = (f"{EDITED_ENGLISH} {n}\t{text} {n}\n" for n in range(30) for text in VIETNAMESE)
     (data / "tatoeba-en-vi" / "vie.txt").write_text("".join(rows), "utf-8")
     posts = [(f"{text} {n}", f"{gold}|{n}") for n in range(100, 160) for text, gold in POSTS]
-    posts += [(f"we are {verb}in now", f"we|are|{verb}ing|now") for verb in VERBS]
+    posts += [(f"we are {verb}in now", f"we|are|{verb}ing|now") for verb in VERBS.split()]
+    # Words that are right as they stand, or the detector would correct whatever it has not met.
+    posts += [
+        (f"we said {word} now", f"we|said|{word}|now") for word in wordfreq.top_n_list("en", 6000)[::20]
+    ]
     (data / "wnut2015-lexnorm").mkdir()
     rows = [{"input": text.split(), "output": gold.split("|")} for text, gold in posts]
     (data / "wnut2015-lexnorm" / "train_data.json").write_text(json.dumps(rows))

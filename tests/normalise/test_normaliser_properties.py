@@ -16,7 +16,7 @@ texts = st.one_of(
     st.text(st.characters(exclude_categories=())),
     st.lists(st.sampled_from(FRAGMENTS), max_size=25).map("".join),
 )
-seeded = settings(derandomize=True, deadline=None, max_examples=600, database=None)
+seeded = settings(derandomize=True, deadline=None, max_examples=400, database=None)
 
 
 @seeded

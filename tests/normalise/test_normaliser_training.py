@@ -1,4 +1,4 @@
-import json
+import pytest
 
 from hateblur.training.normaliser.sources import read_sources
 from hateblur.training.normaliser.vietnamese_options import drop_stop_words, segment
@@ -6,24 +6,24 @@ from hateblur.training.normaliser.vietnamese_options import drop_stop_words, seg
 
 def test_training_reports_held_out_figures_and_writes_no_pickle(training):
     folder, figures = training
-    assert figures["correction_f1_en"] > 90
+    assert figures["correction_f1_en"] > 80  # the reclaimed word is detected, but never corrected
     assert figures["detection_f1_en"] > 90
     assert {path.suffix for path in folder.iterdir()} == {".json", ".npz", ".onnx"}
 
 
 def test_open_only_leaves_out_restricted_corpora(tmp_path):
-    for name, terms, file, content in [
-        ("vi-teencode", "restricted", "teencode.txt", "ctrai\tcon trai\n"),
-        ("lexnorm-1.2", "open", "corpus.v1.2.tweet", "1\npix\tOOV\tpictures\n"),
+    for name, file, content in [
+        ("vi-teencode", "teencode.txt", "ctrai\tcon trai\n"),
+        ("lexnorm-1.2", "corpus.v1.2.tweet", "1\npix\tOOV\tpictures\n"),
     ]:
         (tmp_path / name).mkdir()
-        (tmp_path / name / "SOURCE.json").write_text(json.dumps({"terms": terms}))
         (tmp_path / name / file).write_text(content)
     assert read_sources(tmp_path, open_only=False).teen_code == {"ctrai": "con trai"}
     sources = read_sources(tmp_path, open_only=True)
     assert (sources.teen_code, sources.posts["en"]) == ({}, [[("pix", "pictures")]])
 
 
+@pytest.mark.filterwarnings("ignore:invalid escape sequence")  # in PyVi's source
 def test_vietnamese_recipe_options():
     assert segment("Tôi là sinh viên") == "Tôi là sinh_viên"
     assert drop_stop_words("Bởi vì tôi là sinh_viên", {"bởi", "bởi vì", "là"}) == "tôi sinh_viên"

@@ -4,7 +4,7 @@ import re
 from itertools import groupby, islice, product
 
 from hateblur.normalise.letters import TO_LATIN, has_latin, has_other_script, in_case_of, visible
-from hateblur.normalise.lexicon import LONGEST_WORD, SWEAR, Lexicon
+from hateblur.normalise.lexicon import LONGEST_WORD, MASKING_ODDS, PLAIN, SENSITIVE, SWEAR, Lexicon
 
 _LEET = {
     "0": "o", "1": "il", "3": "e", "4": "a", "5": "s", "6": "gb", "7": "t", "8": "b", "9": "g",
@@ -12,6 +12,7 @@ _LEET = {
 }  # fmt: skip
 _MOST_READINGS = 64
 _KNOWN = 24  # rarer entries are as often typing errors as words
+_STRETCHING_ODDS = {PLAIN: 0, SENSITIVE: 6, SWEAR: MASKING_ODDS}  # `asss` is not "as"
 
 has_leet = re.compile(f"[{re.escape(''.join(_LEET))}]").search
 is_stretched = re.compile(r"([^\W\d_])\1\1").search
@@ -130,15 +131,16 @@ def unstretch(word: str, lexicon: Lexicon) -> str | None:
     if len(_STRETCH.sub(r"\1", key)) <= LONGEST_WORD:
         # A letter typed just twice is probably meant twice, and so may a stretched e or o be.
         doubles = [run[0] for run in re.finditer(r"(.)\1+", key) if len(run[0]) == 2]
+        forms = shortenings(key)
         frequency, best = max(
             (
                 lexicon.frequency(form)
-                + 6 * (form in lexicon.kinds)
+                + _STRETCHING_ODDS[lexicon.kinds.get(form, PLAIN)]
                 + 4 * ("ee" in form or "oo" in form)
                 - 25 * any(double not in form for double in doubles),
                 form,
             )
-            for form in shortenings(key)
+            for form in [form for form in forms if form in lexicon.vocabulary] or forms
         )
         written = lexicon.frequency(key)
         if written >= 28 and frequency < written + 22:

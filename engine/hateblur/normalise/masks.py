@@ -26,7 +26,8 @@ def readings(key: str, lexicon: Lexicon, language: int) -> Readings:
         found = readings(tail, lexicon, language) if is_masked(tail) else ()
         return tuple((score, f"{head}'{word}") for score, word in found)
     stem = key.strip("*")
-    if len(stem) > 3 and stem.isalpha() and lexicon.frequencies(stem)[language] >= 35:
+    least = 35 if len(stem) < 7 else 28  # a long word is seldom the start of another by chance
+    if len(stem) > 3 and stem.isalpha() and lexicon.frequencies(stem)[language] >= least:
         return ()
     pattern = first_reading(_GRAWLIX.sub("*", key))
     words = lexicon.matching(pattern, language)

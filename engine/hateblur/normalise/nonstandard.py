@@ -11,7 +11,7 @@ import numpy as np
 from hateblur.normalise.candidates import CANDIDATE_FEATURES, Seen, propose
 from hateblur.normalise.context import ASSOCIATION_UNIT, PAIR_FEATURES, fit, neighbours, observe, style_of
 from hateblur.normalise.hashed import Arrays, HashedTable
-from hateblur.normalise.lexicon import Lexicon
+from hateblur.normalise.lexicon import Lexicon, is_standard
 from hateblur.normalise.sentence import Sentence
 from hateblur.onnx_session import open_session
 
@@ -86,6 +86,14 @@ class Ranker:
         probability = odds[best] / (1 + sum(odds))
         return candidates[best].form, probability, [*candidates[best].features, *fits[best], probability]
 
+    def is_warranted(self, sentence: Sentence, index: int, form: str) -> bool:
+        """A standard word gains an apostrophe only before a word known to follow that: not in `ill today`."""
+        token = sentence.tokens[index]
+        if form.replace("'", "") != token.key or not is_standard(token.frequencies):
+            return True
+        right = neighbours(sentence, index)[1]
+        return right != "." and bool(self._pairs.get(f"{form} {right}"))
+
     def questions(self, sentence: Sentence, indices: Sequence[int], least: float) -> dict[int, Question]:
         """One for each word whose best correction has at least the probability `least`."""
         questions: dict[int, Question] = {}
@@ -126,6 +134,7 @@ class Corrector:
     def corrections(self, sentence: Sentence, indices: Sequence[int]) -> dict[int, str]:
         """The detector is the dear part, so it sees only words that have a likely correction."""
         questions = self.ranker.questions(sentence, indices, CONFIDENT)
+        questions = {i: q for i, q in questions.items() if self.ranker.is_warranted(sentence, i, q.form)}
         if not questions:
             return {}
         answers = zip(questions.items(), self.detect(list(questions.values())), strict=True)

@@ -16,6 +16,7 @@ from hateblur.normalise.nonstandard import Question, detector_inputs
 
 _FEATURES = WORD_FEATURES + CANDIDATE_FEATURES + 2 * PAIR_FEATURES + 1
 _BATCH = 128
+_FEWEST_STEPS = 150  # or a small corpus teaches nothing
 MOST_CANDIDATES = 12
 
 
@@ -55,6 +56,7 @@ class Detector(nn.Module):
 def _optimise(
     model: nn.Module, loss: Callable[[Tensor], Tensor], size: int, epochs: int, rate: float
 ) -> None:
+    epochs = max(epochs, _FEWEST_STEPS * _BATCH // max(size, _BATCH))
     batches = [batch for _ in range(epochs) for batch in torch.randperm(size).split(_BATCH) if size]
     optimiser = torch.optim.AdamW(model.parameters(), rate, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0.01, len(batches))

@@ -140,4 +140,7 @@ def _by_conventions_of(reference: list[Post], posts: Iterable[Post]) -> list[Pos
 
 
 def _without_slur(word: str, gold: str) -> str:
-    return gold if gold == word.lower() else _RECLAIMED.get(gold, gold)
+    """The reclaimed word stays non-standard, as the annotators have it, but with no correction."""
+    if gold == word.lower() or gold not in _RECLAIMED:
+        return gold
+    return "" if word.lower() == _RECLAIMED[gold] else _RECLAIMED[gold]
