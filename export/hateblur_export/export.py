@@ -15,7 +15,7 @@ from hateblur.reading import Model
 from hateblur.training.network import Network
 from hateblur.training.recipe import Retraining
 from hateblur.training.run import Run
-from hateblur_export import tuning
+from hateblur_export import shortcuts, tuning
 from hateblur_export.card import CARD, model_card, paper_card
 from hateblur_export.classifier import paper_of, write_classifier
 from hateblur_export.cues import cue_threshold
@@ -66,17 +66,18 @@ def write_models(run: Run, network: Network, folder: Path) -> Stages:
 def tuned(run: Run, measured: Measurements, folder: Path) -> Manifest:
     recipe, shape = run.recipe(), run.shape()
     if isinstance(recipe, Retraining):
-        return msgspec.structs.replace(tuning.inherited(recipe.base, measured), name=recipe.name)
+        return msgspec.structs.replace(shortcuts.inherited(recipe.base, measured), name=recipe.name)
     calibration = tuning.calibrate(measured)
     scores = tuning.scores(measured.logits, measured.language, calibration)
-    thresholds = tuning.thresholds(scores[:, -1], measured.source, recipe.false_alarms)
-    gate_below, stages = tuning.shortcuts(measured, scores, thresholds, shape.exits)
+    gate_below = shortcuts.gate_bar(measured, scores[:, -1])
+    gated = scores[:, -1] * (measured.gate >= gate_below)[:, None]
+    thresholds = tuning.thresholds(gated, measured, recipe.false_alarms)
     manifest = Manifest(
         name=recipe.name,
         window=shape.window,
         word_depth=shape.word_depth,
         gate_below=gate_below,
-        stages=stages,
+        stages=shortcuts.exits(measured, scores, thresholds, shape.exits),
         calibration=calibration,
         thresholds=thresholds,
         cue_threshold=0.5,

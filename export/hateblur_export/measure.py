@@ -24,6 +24,10 @@ class Measurements:
     language: np.ndarray  # the gate's guess, as an index into LANGUAGES
     logits: np.ndarray  # by stage: hate, offensive
 
+    @property
+    def abusive(self) -> np.ndarray:
+        return np.asarray((self.labels > 0.5).any(1))
+
 
 def measure(stages: Stages, encode: Encoder, development: Mapping[str, Sequence[Example]]) -> Measurements:
     named = [(name, row) for name, examples in development.items() for row in encode(examples) if row.ids[2:]]
