@@ -29,6 +29,10 @@ MILD_MASK = """() => {
     const { x, y } = range.getClientRects()[0];
     return [x + 2, y + 4];
 }"""
+AROUND_CARD = """() => {
+    const posts = [...document.querySelectorAll("article")].map((post) => post.getBoundingClientRect());
+    return [posts[1].top - 7, posts[5].bottom + 7];
+}"""
 
 
 def _picture(page: Page, width: int, *, dark: bool = False) -> Image.Image:
@@ -71,7 +75,8 @@ def photograph_extension(browser: Chromium, site: Site, out: Path) -> Page:
     _picture(page, 760, dark=True)
     page.mouse.click(*page.evaluate(MILD_MASK))
     page.get_by_role("dialog").wait_for()
-    _save(out / "reveal.png", _picture(page, 760, dark=True).crop((0, 120, 760, 472)))
+    top, bottom = page.evaluate(AROUND_CARD)
+    _save(out / "reveal.png", _picture(page, 760, dark=True).crop((0, top, 760, bottom)))
     return popup
 
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -64,11 +65,12 @@ def write_zip(folder: Path, browser: str = "chrome", server: str | None = None) 
 
 
 def _check_address(_context: click.Context, _option: click.Parameter, address: str | None) -> str | None:
-    try:
-        if address is None or ((url := urlsplit(address)).scheme in ("http", "https") and url.hostname):
-            return address
-    except ValueError:
-        pass
+    if address is None:
+        return None
+    with suppress(ValueError):
+        url = urlsplit(address.strip())
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+            return url._replace(netloc=url.netloc.lower(), query="", fragment="").geturl()
     raise click.BadParameter(f"{address!r} is not an address such as http://127.0.0.1:8756")
 
 

@@ -131,8 +131,19 @@ def test_6_text_in_view_is_checked_first(tab, backend):
     tab.show(WATCH_FRAMES)
     tab.run(f"document.body.innerHTML = {json.dumps(posts)}; p200.scrollIntoView()")
     eventually(lambda: len(backend.texts), 300)
-    first_two = [text for scan in backend.scans[:2] for text in scan["texts"]]
-    assert any(text.startswith("post 202 ") for text in first_two)
+    order = [text.split()[1] for text in backend.texts]
+    assert order.index("202") < order.index("100")
+
+
+def test_6_a_new_post_does_not_wait_for_a_long_page_to_be_read(chrome_tab):
+    chrome_tab.show("<p id=first>idiot</p><main id=long hidden></main>")
+    chrome_tab.expect_hidden("idiot")
+    chrome_tab.run("""long.innerHTML = `<div>${"<p></p>".repeat(2000)}<p id=end>idiot</p></div>`;
+        await null;
+        first.insertAdjacentHTML("afterend", "<p id=post>idiot</p>")""")
+    # The verdict is known, so the masks come in the order of reading.
+    order = "return [...CSS.highlights.get('hateblur-blur')].map((mask) => mask.endContainer.parentNode.id)"
+    eventually(lambda: [name for name in chrome_tab.run(order) if name != "first"], ["post", "end"])
 
 
 def test_6_hide_until_checked_shows_nothing_early_and_does_not_flicker(tab, backend):

@@ -49,7 +49,9 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
     assert "already holds other files" in result.output
 
 
-@pytest.mark.parametrize("address", ["", "localhost:8756", "http://", "http://[", "ftp://host"])
+@pytest.mark.parametrize(
+    "address", ["", "localhost:8756", "http://", "http://[", "http://host:port", "ftp://host"]
+)
 def test_a_bad_server_address_is_named(tmp_path, address):
     assert "is not an address" in write(tmp_path, "--server", address).output
     assert not list(tmp_path.iterdir())

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from hateblur_server.extension import SOURCE
 
 from .backend import Backend
-from .tabs import ChromiumTab, eventually
+from .tabs import eventually
 
 LANGUAGES = ["en", "es", "fr", "it", "vi"]
 
@@ -151,13 +151,19 @@ def test_every_language_has_every_message():
     assert set(re.findall(r'(?:say=|say\(|getMessage\()"(\w+)"', code)) <= set(messages("en"))
 
 
-def test_the_pages_follow_the_browsers_language(driver, backend, site, tmp_path):
-    browser = Chromium(driver, tmp_path, backend.port, language="vi")
+@pytest.mark.parametrize("language", LANGUAGES[1:])
+def test_the_popup_follows_the_browsers_language_and_fits(driver, backend, site, tmp_path, language):
+    browser = Chromium(driver, tmp_path, backend.port, language=language)
     try:
-        tab = ChromiumTab(browser, site)
-        tab.show("<p>xin chào</p>")
-        popup = browser.open_popup(tab.page)
-        expect(popup.get_by_role("status")).to_have_text(messages("vi")["state_on"])
-        expect(popup.locator("html")).to_have_attribute("lang", "vi")
+        popup = browser.open_popup(browser.open(site.publish("<p>idiot</p>")))
+        expect(popup.get_by_role("status")).to_have_text(messages(language)["state_on"])
+        expect(popup.locator("html")).to_have_attribute("lang", language)
+        backend.pin.set("2468")
+        expect(popup.get_by_text(messages(language)["locked"])).to_be_visible()
+        backend.go_away()
+        expect(popup.get_by_text("hateblur serve")).to_be_visible()
+        width, height = popup.evaluate("[document.body.scrollWidth, document.body.scrollHeight]")
+        assert width <= 340
+        assert height <= 600, "browsers give a popup no more"
     finally:
         browser.context.close()

@@ -4,9 +4,12 @@
 // - It works in slices of SLICE_MS, so no page is too large.
 // - A small change is read before the next paint, so text with a known verdict never shows.
 // - A large one is read just after a paint, when the browser has already worked out its styles.
+// - Small changes overtake a large one between its blocks, so a new post never waits for a long page.
 
 const SLICE_MS = 8;
 const SHADOW_SEARCH_MS = 2;
+/** Steps between looks at the clock: enough for a post, so that a busy machine cannot split one. */
+const UNTIMED_STEPS = 50;
 /** Records or elements in one change, above which it counts as large. */
 const LARGE_CHANGE = 400;
 const OBSERVED = {
@@ -29,7 +32,7 @@ const OBSERVED = {
 function runFor(work, ms) {
   const deadline = performance.now() + ms;
   do {
-    if (work.next().done) return true;
+    for (let step = 0; step < UNTIMED_STEPS; step++) if (work.next().done) return true;
   } while (performance.now() < deadline);
   return false;
 }
@@ -37,8 +40,8 @@ function runFor(work, ms) {
 class Watcher {
   #listener;
   #observer = new MutationObserver((records) => this.#onMutations(records));
-  /** Nodes whose whole subtree is to be read. @type {Set<Node>} */
-  #added = new Set();
+  /** Nodes whose whole subtree is to be read, by the size of the change that brought them. */
+  #added = { small: /** @type {Set<Node>} */ (new Set()), large: /** @type {Set<Node>} */ (new Set()) };
   /** Nodes that lost a child, which matters only in a block with text. @type {Set<Node>} */
   #emptied = new Set();
   /** @type {WeakSet<Element>} */
@@ -68,7 +71,7 @@ class Watcher {
   }
 
   readEverything() {
-    if (document.documentElement) this.#added.add(document.documentElement);
+    if (document.documentElement) this.#added.large.add(document.documentElement);
     this.#schedule(true);
   }
 
@@ -84,7 +87,7 @@ class Watcher {
     while (walker.nextNode()) {
       const shadow = shadowOf(/** @type {Element} */ (walker.currentNode));
       if (shadow && this.#observe(shadow)) {
-        this.#added.add(shadow.host);
+        this.#added.small.add(shadow.host);
         this.#schedule(false);
       }
       yield* shadow ? this.#visitShadowRoots(shadow) : [undefined];
@@ -102,9 +105,10 @@ class Watcher {
   /** @param {MutationRecord[]} records */
   #onMutations(records) {
     const veiling = this.#listener.isVeiling();
-    const deadline = veiling ? Infinity : performance.now() + SLICE_MS;
+    const deadline = veiling || records.length <= LARGE_CHANGE ? Infinity : performance.now() + SLICE_MS;
     // The parser reports every node, though the top of each new subtree is enough.
     const covered = new Set();
+    const tops = [];
     let size = records.length;
     for (const record of records) {
       if (performance.now() > deadline) return this.readEverything();
@@ -115,12 +119,13 @@ class Watcher {
       for (const node of type === "childList" ? record.addedNodes : [target]) {
         if (type === "childList") covered.add(node);
         if (isInside || !(isText(node) || isElement(node))) continue;
-        this.#added.add(node);
+        tops.push(node);
         if (size <= LARGE_CHANGE && isElement(node)) size += node.getElementsByTagName("*").length;
         if (veiling && type !== "attributes") this.#listener.arrived(node);
       }
     }
     const large = size > LARGE_CHANGE || document.readyState === "loading";
+    for (const node of tops) this.#added[large ? "large" : "small"].add(node);
     const first = !this.#scheduled;
     this.#schedule(large);
     // A page that redraws in its own animation frame is painted before our next one.
@@ -148,30 +153,36 @@ class Watcher {
     }, 250);
   }
 
-  /** @returns {boolean} whether all is done */
-  #work() {
-    if (this.#stopped) return true;
-    if (!this.#round && !this.#added.size && !this.#emptied.size) return true;
-    const round = this.#round ?? this.#readChanges();
-    this.#round = null; // so that a round that throws is not resumed
-    if (!runFor(round, SLICE_MS)) this.#round = round;
-    return !this.#round && !this.#added.size && !this.#emptied.size;
+  get #isIdle() {
+    return !this.#round && !this.#added.small.size && !this.#added.large.size && !this.#emptied.size;
   }
 
-  *#readChanges() {
-    const [added, emptied] = [this.#added, this.#emptied];
-    [this.#added, this.#emptied] = [new Set(), new Set()];
+  /** @returns {boolean} whether all is done */
+  #work() {
+    if (this.#stopped || this.#isIdle) return true;
+    const round = this.#round ?? this.#readChanges("large");
+    this.#round = null; // so that a round that throws is not resumed
+    if (!runFor(round, SLICE_MS)) this.#round = round;
+    return this.#isIdle;
+  }
+
+  /** Reads the changes of this size, and any smaller. @param {"small" | "large"} size @returns {Generator<void>} */
+  *#readChanges(size) {
+    yield* this.#giveWay(size);
+    const [added, emptied] = [this.#added[size], this.#emptied];
+    [this.#added[size], this.#emptied] = [new Set(), new Set()];
     if (emptied.size || added.has(document.documentElement)) yield* this.#listener.removed();
     /** @type {Set<Element | null>} */
     const owners = new Set();
     for (const node of added) {
       yield;
+      yield* this.#giveWay(size);
       let above = parentOf(node);
       while (above && !added.has(above)) above = parentOf(above);
       if (above || !isReadable(node)) continue;
       const owner = ownerOf(node);
       if (owner !== node) owners.add(owner);
-      if (isElement(node)) yield* this.#readTree(node, owner === node);
+      if (isElement(node)) yield* this.#readTree(node, owner === node, size);
     }
     for (const node of emptied) {
       const owner = node.isConnected ? ownerOf(node instanceof ShadowRoot ? node.host : node) : null;
@@ -180,13 +191,20 @@ class Watcher {
     }
     for (const owner of owners) if (owner && isReadable(owner)) yield* this.#read(owner, true);
     // A node that changed again meanwhile waits for the next round.
-    this.#listener.caughtUp([...added].filter((node) => !this.#added.has(node)));
+    const { small, large } = this.#added;
+    this.#listener.caughtUp([...added].filter((node) => !small.has(node) && !large.has(node)));
   }
 
-  /** @param {Element} top @param {boolean} isBlock */
-  *#readTree(top, isBlock) {
+  /** @param {"small" | "large"} size of the change being read */
+  *#giveWay(size) {
+    if (size === "large" && (this.#added.small.size || this.#emptied.size)) yield* this.#readChanges("small");
+  }
+
+  /** @param {Element} top @param {boolean} isBlock @param {"small" | "large"} size */
+  *#readTree(top, isBlock, size) {
     const stack = (yield* this.#read(top, isBlock)).reverse();
     for (let block; (block = stack.pop());) {
+      yield* this.#giveWay(size);
       for (const nested of (yield* this.#read(block, true)).reverse()) stack.push(nested);
     }
   }

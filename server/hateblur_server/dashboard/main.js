@@ -5,7 +5,7 @@ import { byId, make, onSubmit, refill } from "./dom.js";
 import { showHistory } from "./history.js";
 import { showLock } from "./lock.js";
 import { showProfiles } from "./profiles.js";
-import { Refusal, ask, usePin, useToken } from "./server.js";
+import { ask, send, usePin, useToken } from "./server.js";
 import { attempt, change, events, overview, refresh, tell } from "./state.js";
 import { language, moment, say, translatePage } from "./words.js";
 
@@ -28,13 +28,14 @@ function showScreen(screen) {
 }
 
 /** Go in if no PIN is needed; otherwise show what is. */
-async function enter() {
+function enter() {
   usePin("");
-  const { locked } = await (await fetch(`${location.origin}/v1/settings`)).json();
-  if (locked) return showScreen("sign-in");
-  await refresh().catch((error) => {
-    if (!(error instanceof Refusal)) throw error;
-    showScreen("no-token");
+  return attempt(async () => {
+    if ((await (await send("GET", "settings")).json()).locked) return showScreen("sign-in");
+    await refresh().catch((error) => {
+      if (error.code !== "dashboard_token_required") throw error;
+      showScreen("no-token");
+    });
   });
 }
 
