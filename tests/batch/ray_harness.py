@@ -33,7 +33,7 @@ class Mortal(Scanner):
 
 if __name__ == "__main__":
     assert os.environ.items() >= cluster.PRIVATE.items(), "Ray would reach beyond this machine"
-    MARKS.mkdir()
+    MARKS.mkdir(exist_ok=True)
     hateblur.Scanner = Mortal
     pipeline.BATCH_ROWS, cluster.BATCHES_A_CORE = 4, 12
     nodes = Cluster()

@@ -167,6 +167,18 @@ def test_a_result_is_one_line_whatever_its_text(scan):
     assert [record["text"] for record in scan("-", stdin="\n".join(texts)).records] == texts
 
 
+@pytest.mark.parametrize(
+    ("arguments", "unneeded"),
+    [(["--help"], {"numpy", "onnxruntime", "chardet", "tqdm"}), (["scan", "-"], {"filelock"})],
+)
+def test_a_command_imports_only_what_it_needs(arguments, unneeded):
+    command = [sys.executable, "-X", "importtime", "-m", "hateblur", *arguments]
+    done = subprocess.run(command, input="hello", capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "click" in imported
+    assert not imported & {*unneeded, "flask", "pandas", "pyarrow", "ray", "sqlite_utils", "torch"}
+
+
 def test_the_real_scanner_through_the_real_command():
     from hateblur import Scanner
 

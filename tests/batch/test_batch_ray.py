@@ -20,12 +20,21 @@ OPTIONS = ["posts.jsonl", "--explain", "--mask", "--level", "strict"]
 
 
 def output_of(command, folder, **variables):
-    """What a command prints. It fails if any of its processes is seen to reach past loopback."""
+    for _ in range(4):  # Ray gives a node a fixed 30 seconds to start, which a busy machine can miss
+        status = watched(command, folder, variables)
+        if "timed out during startup" not in (errors := (folder / "stderr").read_text()):
+            break
+    assert status == 0, errors
+    return (folder / "stdout").read_bytes()
+
+
+def watched(command, folder, variables):
+    """A command's exit status. It fails if any of its processes is seen to reach past loopback."""
     # Ray's sockets need a shorter path than pytest's folders have.
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short:
         environment = os.environ | {"RAY_TMPDIR": short, "HATEBLUR_HOME": str(folder)} | variables
-        with (folder / "stdout").open("w") as stdout:
-            process = psutil.Popen(command, cwd=folder, env=environment, stdout=stdout)
+        with (folder / "stdout").open("w") as stdout, (folder / "stderr").open("w") as stderr:
+            process = psutil.Popen(command, cwd=folder, env=environment, stdout=stdout, stderr=stderr)
         deadline = time.monotonic() + 600
         try:
             while process.poll() is None:
@@ -38,8 +47,7 @@ def output_of(command, folder, **variables):
             with suppress(psutil.Error):
                 for each in (*process.children(recursive=True), process):
                     each.kill()
-    assert process.returncode == 0
-    return (folder / "stdout").read_bytes()
+    return process.returncode
 
 
 def check_private(process):

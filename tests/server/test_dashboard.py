@@ -63,7 +63,9 @@ def visit(browser, address, home):
 
 
 def tab(page, name):
-    page.locator(f"nav a[href='#{name}']").press("Enter")
+    link = page.locator(f"nav a[href='#{name}']")
+    expect(link).to_be_visible()  # a key pressed before the page has loaded goes nowhere
+    link.press("Enter")
     expect(page.locator(f"#view-{name}")).to_be_visible()
 
 

@@ -6,6 +6,7 @@ import pickle
 import secrets
 import socket
 import sys
+import warnings
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from importlib.metadata import version
@@ -33,7 +34,7 @@ RETRIES = 10  # of a batch whose worker died. Ray's default, no limit, would nev
 # not look for its own address by aiming a socket at a public one. It can still join any cluster.
 PRIVATE = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 # Given a TPU to detect, Ray would ask Google's metadata server about it.
-LOCAL_NODE = {"num_gpus": 0, "resources": {"TPU": 0}, "include_dashboard": False}
+LOCAL_NODE: dict[str, Any] = {"num_gpus": 0, "resources": {"TPU": 0}, "include_dashboard": False}
 
 
 class Worker:
@@ -129,20 +130,24 @@ def _connected(address: str, cores: int) -> Iterator[Any]:
     if address not in (LOCAL, "auto"):
         _check_reachable(address)
     os.environ.update(PRIVATE)  # Ray reads these as it is imported
+    # Ray Data logs an error about its own arguments for every dataset, though nothing is wrong.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
     if address == LOCAL:
         # Ray runs any code that it is sent, and other accounts can reach loopback.
         os.environ.update(RAY_AUTH_MODE="token", RAY_AUTH_TOKEN=secrets.token_hex())
     with needs_extra("ray"):
         import ray
         import ray.data
-    quiet = {"logging_level": logging.ERROR, "log_to_driver": False}
+    # Only these arguments can limit the retries. pyproject.toml stops short of the Ray that drops them.
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+    quiet: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
     try:
         if address == LOCAL:
             with without_cloud_probes():
                 ray.init(LOCAL, num_cpus=cores, **LOCAL_NODE, **quiet)
         else:
             ray.init(address, **quiet)
-    except (OSError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
+    except Exception as error:  # a start that times out raises nothing narrower
         raise HateblurError(f"Cannot use Ray at {address}: {_last_line(error)}") from error
     try:
         logging.getLogger("ray.data").setLevel(logging.CRITICAL)

@@ -17,7 +17,7 @@ TOO_LONG = f"is longer than the limit of {MAX_ROW_LENGTH:,} characters"
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CHUNK = 1 << 16
 _UNDECODED = "\udcff"  # no decoder yields a lone surrogate
-codecs.register_error("hateblur.mark", lambda error: (_UNDECODED, error.end))  # type: ignore[attr-defined]
+codecs.register_error("hateblur.mark", lambda error: (_UNDECODED, error.end))
 
 
 class Lines:
