@@ -23,7 +23,7 @@ class Normalised:
         self.edits = tuple(edits)
         self._source: _Side = ([], [])
         self._target: _Side = ([], [])
-        parts = []
+        parts: list[str] = []
         done = shift = 0
         for edit in edits:
             parts += (source[done : edit.start], edit.replacement)

@@ -33,7 +33,7 @@ class HashedTable:
     @classmethod
     def build(cls, entries: Iterable[tuple[str, Sequence[int]]], width: int, dtype: type) -> Self:
         ordered = sorted((key_hash(key), tuple(row)) for key, row in entries)
-        rows = np.array([row for _, row in ordered], dtype).reshape(-1, width)
+        rows: NDArray[Any] = np.array([row for _, row in ordered], dtype).reshape(-1, width)
         return cls(np.array([hashed for hashed, _ in ordered], np.uint32), rows)
 
     @classmethod

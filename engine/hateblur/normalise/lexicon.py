@@ -52,7 +52,7 @@ class Lexicon:
         self.vocabulary: dict[str, int] = dict(
             zip(vocabulary, traits[:, :-1].max(axis=1).tolist(), strict=True)
         )
-        self.kinds = {vocabulary[i]: int(traits[i, -1]) for i in np.flatnonzero(traits[:, -1])}
+        self.kinds = {vocabulary[i]: int(traits[i, -1]) for i in np.flatnonzero(traits[:, -1]).tolist()}
         self._by_length: dict[int, tuple[NDArray[np.intp], NDArray[np.uint16]]] = {}
 
     @classmethod

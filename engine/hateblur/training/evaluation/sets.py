@@ -65,8 +65,8 @@ def from_examples(name: str, examples: Sequence[Example], classes: tuple[str, ..
     rows = [(example, gold) for example in examples if (gold := _QUESTIONS[classes](example)) is not None]
     if not rows:
         raise HateblurError(f"{name} has no texts that are labelled {' or '.join(classes)}")
-    known, gold = zip(*rows, strict=True)
-    return LabelledSet(name, classes, tuple(example.text for example in known), _languages(known), gold)
+    known, labels = zip(*rows, strict=True)
+    return LabelledSet(name, classes, tuple(example.text for example in known), _languages(known), labels)
 
 
 def from_corpus(name: str, data: Path) -> LabelledSet:

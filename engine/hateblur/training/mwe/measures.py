@@ -49,7 +49,7 @@ def by_familiarity(
         return "identical" if spelling in spellings else "variant" if canonical in canonicals else "unseen"
 
     both = _numbered([sentence.mwes for sentence in sentences]), _numbered(predicted)
-    figures = {}
+    figures: dict[str, float] = {}
     for kind in ("unseen", "variant", "identical"):
         gold, found = ({each for each in side if kind_of(*each) == kind} for side in both)
         figures |= {f"{kind}_f1": _f1(gold, found), f"{kind}_share": 100 * len(gold) / max(len(both[0]), 1)}

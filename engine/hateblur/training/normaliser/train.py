@@ -37,8 +37,8 @@ def train_normaliser(
     if sources.held_out_vietnamese:
         figures["accents_vi"] = accent_score(normaliser, sources.held_out_vietnamese)
     # Now that they have given their figures, the held-out posts join the tables.
-    posts = {i: sources.posts[code] + sources.held_out_posts[code] for i, code in enumerate(LANGUAGES)}
-    _write_corrections(*replace(annotations, posts=posts).tables(lexicon), out)
+    every = {i: sources.posts[code] + sources.held_out_posts[code] for i, code in enumerate(LANGUAGES)}
+    _write_corrections(*replace(annotations, posts=every).tables(lexicon), out)
     return figures
 
 
