@@ -49,7 +49,7 @@ def resampled_f1(gold: np.ndarray, predicted: np.ndarray, size: int) -> np.ndarr
 
 
 def interval(resampled: np.ndarray) -> Interval:
-    low, high = np.percentile(resampled, [2.5, 97.5]).round(2).tolist()
+    low, high = np.percentile(resampled, [2.5, 97.5]).round(4).tolist()
     return low, high
 
 

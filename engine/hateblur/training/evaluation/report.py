@@ -97,7 +97,7 @@ def set_figures(test: LabelledSet, answers: Mapping[str, Sequence[Predictions]])
 
 def tagger_figures(model: str, tagger: str, trials: Sequence[Mapping[str, float]]) -> TaggerFigures:
     mean, deviation = (
-        {measure: round(combine([trial[measure] for trial in trials]), 2) for measure in trials[0]}
+        {measure: round(combine([trial[measure] for trial in trials]), 4) for measure in trials[0]}
         for combine in (fmean, pstdev)
     )
     return TaggerFigures(model, tagger, len(trials), mean, deviation)
@@ -124,13 +124,13 @@ def _model_figures(
         true, found = gold[rows], predicted[:, rows]
         by_seed = metrics.macro_f1(np.array([metrics.confusion(true, seed, size) for seed in found]))
         resampled = np.median(metrics.resampled_f1(true, found, size), axis=1)
-        return Score(len(true), round(float(np.median(by_seed)), 2), metrics.interval(resampled))
+        return Score(len(true), round(float(np.median(by_seed)), 4), metrics.interval(resampled))
 
     return ModelFigures(
         name,
         score(slice(None)),
         {code: score(np.array(test.languages) == code) for code in sorted(set(test.languages))},
-        {seed.seed: round(_macro_f1(seed), 2) for seed in seeds},
+        {seed.seed: round(_macro_f1(seed), 4) for seed in seeds},
         shown.seed,
         _confusion(shown).tolist(),
         list(_curves(shown)),
@@ -169,7 +169,7 @@ def _compare(model: str, ours: Predictions, baseline: str, theirs: Predictions) 
     return Comparison(
         model,
         baseline,
-        round(_macro_f1(ours) - _macro_f1(theirs), 2),
+        round(_macro_f1(ours) - _macro_f1(theirs), 4),
         metrics.interval(resampled[:, 0] - resampled[:, 1]),
         only_ours,
         only_theirs,
