@@ -3,7 +3,6 @@
 import json
 import math
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import click
-from browser_harness import COVERED, Chromium, Site
+from browser_harness import Chromium, Site
 from harness import cpu_name, running_server
 from playwright.sync_api import CDPSession, Page, Request, sync_playwright
 
@@ -24,7 +23,7 @@ FEED = """<!doctype html><style>
     p { margin: 0 }
 </style>"""
 PARAGRAPHS = "[...document.querySelectorAll('p')].map((p) => p.innerText.trim().slice(0, 280))"
-QUIET_SECONDS = 1.5
+QUIET_MS = 1000
 
 
 @dataclass
@@ -68,13 +67,11 @@ def measuring(
     browser: Chromium, site: Site, html: str | bytes, run: Run
 ) -> Iterator[tuple[Page, CDPSession]]:
     """Load a page, and fill in `run` once the extension has checked all of it."""
-    last_scan = time.monotonic()
+    scans: list[Request] = []
 
     def note(request: Request) -> None:
-        nonlocal last_scan
         if request.url.endswith("/v1/scan"):
-            last_scan = time.monotonic()
-            run.texts += len((request.post_data_json or {})["texts"])
+            scans.append(request)
 
     # Starting on the same site keeps the page in the process that is being profiled.
     page = browser.open(site.publish("<!doctype html>"))
@@ -85,8 +82,14 @@ def measuring(
     browser.context.on("request", note)
     page.goto(site.publish(html), timeout=120_000)
     yield page, session
-    while time.monotonic() - last_scan < QUIET_SECONDS:
-        page.wait_for_timeout(500)
+    page.evaluate("probe.waitUntilAllIsRead()")
+    answered = -1
+    while answered < len(scans):
+        answered = len(scans)
+        for scan in scans[-2:]:
+            scan.response()
+        page.wait_for_timeout(QUIET_MS)
+    run.texts = sum(len((scan.post_data_json or {})["texts"]) for scan in scans)
     browser.context.remove_listener("request", note)
     run.longest_task = longest_task(session.send("Profiler.stop")["profile"])
     run.delays = page.evaluate("probe.delays")
@@ -118,7 +121,7 @@ def measure_feed(
             page.evaluate("(count) => probe.growFeed(count, fillers)", step if size else 0)
             heap[f"{size:,}"] = heap_mb(session)
     page.evaluate("document.body.replaceChildren()")
-    page.wait_for_function(f"!({COVERED})(['blur']).length")
+    page.evaluate("probe.waitUntilAllIsRead()")
     heap["All removed"] = heap_mb(session)
     page.close()
     return run, heap

@@ -79,6 +79,7 @@ class Chromium:
         # The first-run page opens by itself. Its tab is kept, idle, as a way to call the extension's APIs.
         self.inside = self.wait_for_page("welcome.html")
         self.origin = self.inside.url.removesuffix("/ui/welcome.html")
+        self.inside.wait_for_load_state()
         self.inside.goto(f"{self.origin}/ui/style.css")
 
     def wait_for_page(self, address_part: str) -> Page:

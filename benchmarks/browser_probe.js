@@ -82,6 +82,16 @@ window.probe = (() => {
       for (const post of planted) post.remove();
     },
 
+    /** Text that is not displayed is sent only once the extension has read the whole page. */
+    async waitUntilAllIsRead() {
+      const last = document.body.appendChild(Object.assign(insult(), { hidden: true }));
+      const start = performance.now();
+      const isHidden = () => masks().some((mask) => mask.startContainer.parentNode === last);
+      while (!isHidden() && performance.now() - start < 10 * GIVE_UP_MS) await nextFrame();
+      last.remove();
+      await nextFrame();
+    },
+
     /** Each blurred stretch of text. One that runs through several nodes counts once. */
     blurs() {
       const found = [];

@@ -54,7 +54,7 @@ def _save(path: Path, *pictures: Image.Image) -> None:
     for picture in pictures:
         sheet.paste(picture, (left, 0))
         left += picture.width + gap
-    sheet.quantize(dither=Image.Dither.NONE, method=Image.Quantize.MEDIANCUT).save(path, optimize=True)
+    sheet.quantize(dither=Image.Dither.NONE, method=Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
     click.echo(path)
 
 
