@@ -75,7 +75,8 @@ def cpu_seconds(pid: int) -> float:
 
 
 def cpu_name() -> str:
-    details = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    path = Path("/proc/cpuinfo")
+    details = path.read_text() if path.exists() else ""
     names = (line.partition(":")[2].strip() for line in details.splitlines() if line.startswith("model name"))
     features = [name for name in ("avx2", "avx512_vnni", "amx_int8") if name in details]
     return ", ".join([next(names, platform.processor()), f"{usable_cores()} cores", *features])

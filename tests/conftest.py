@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from hateblur import Scanner
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -14,6 +16,4 @@ def _own_data_folder(tmp_path_factory, monkeypatch):
 
 @pytest.fixture(scope="session")
 def default_scanner():
-    from hateblur import Scanner
-
     return Scanner()

@@ -1,5 +1,6 @@
 """Find hate and abuse in text, and say which parts to hide."""
 
+import os
 from typing import TYPE_CHECKING
 
 from hateblur.errors import HateblurError
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from hateblur.scanner import Scanner
 
 __all__ = ["HateblurError", "Policy", "Result", "Scanner", "Span"]
+
+# ONNX Runtime reports its use to Microsoft, unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 
 def __getattr__(name: str) -> object:

@@ -1,11 +1,6 @@
 """Scan files of any size. `open_table` is the one reader of users' tables, for training too."""
 
-import os
-
 from hateblur.batch.inputs import open_table
 from hateblur.batch.inputs.table import BadRow, Row, Table
 
 __all__ = ["BadRow", "Row", "Table", "open_table"]
-
-# ONNX Runtime reports its use to Microsoft, unless this is set before it is imported.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
