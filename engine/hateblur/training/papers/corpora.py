@@ -140,3 +140,10 @@ def hateval_keywords(data: Path) -> list[str]:
     return sorted(
         {word for line in listed if line.startswith("- ") for word in line.split() if len(word) > 2}
     )
+
+
+def davidson_votes(data: Path) -> dict[str, list[int]]:
+    """For each tweet, how many annotators chose each class."""
+    columns = ("neither", "offensive_language", "hate_speech")
+    rows = table(data / "davidson" / "labeled_data.csv")
+    return {row["tweet"]: [int(row[column]) for column in columns] for row in rows}

@@ -108,6 +108,6 @@ class _NoTrunk(Trunk):
 
 
 def trunk_of(recipe: PaperRecipe) -> Trunk:
-    if recipe.sentence == "none" and not {"encoder", "mwe-lsr"} & set(recipe.features):
+    if not recipe.uses_encoder:
         return _NoTrunk()
     return Trunk(recipe.encoder, recipe.tuned_layers, recipe.averaged_layers)

@@ -43,7 +43,8 @@ class Network(nn.Module):
 
 
 def _cross_entropy(logits: Tensor, batch: Batch) -> Tensor:
-    return (functional.cross_entropy(logits, batch["label"], reduction="none") * batch["weight"]).mean()
+    target = batch.get("votes", batch["label"])
+    return (functional.cross_entropy(logits, target, reduction="none") * batch["weight"]).mean()
 
 
 class Plain(Network):

@@ -69,6 +69,7 @@ class PaperRecipe(msgspec.Struct, forbid_unknown_fields=True, frozen=True, tag_f
     task_rows: Count = 300  # for each task and language
     blend_ngrams: bool = False  # this also shifts the decision, to suit the development split
     balance_keywords: bool = False
+    learn_votes: bool = False  # the annotators' shares, not just their majority
     drop_hashtags: bool = True
     restore_spelling: bool = False
     segment: bool = False  # with PyVi, then drop the stop words
@@ -93,6 +94,8 @@ class PaperRecipe(msgspec.Struct, forbid_unknown_fields=True, frozen=True, tag_f
             raise ValueError("`learns` needs `attention`, which is what the two tasks share")
         if self.balance_keywords and set(self.corpora) != {"hateval"}:
             raise ValueError("`balance_keywords` is for hateval, whose keywords are published")
+        if self.learn_votes and set(self.corpora) != {"davidson"}:
+            raise ValueError("`learn_votes` is for davidson, whose votes are published")
 
     @property
     def features(self) -> tuple[Feature, ...]:
@@ -101,3 +104,7 @@ class PaperRecipe(msgspec.Struct, forbid_unknown_fields=True, frozen=True, tag_f
             named += ("encoder", branch.tagger) if isinstance(branch, MweLstm) else branch.over
             named.append(branch.learns if isinstance(branch, BiLstm) else None)
         return tuple(sorted({name for name in named if name}))
+
+    @property
+    def uses_encoder(self) -> bool:
+        return self.sentence != "none" or not {"encoder", "mwe-lsr"}.isdisjoint(self.features)

@@ -104,7 +104,7 @@ def _word_vectors(texts: Sequence[list[str]], fasttext: bool) -> dict[str, Any]:
     if not fasttext:
         plain = Word2Vec(lower, **options).wv
         return {f"<{word}>": plain[word] for word in plain.index_to_key}
-    learnt = FastText(lower, max_n=5, bucket=200_000, **options).wv
+    learnt = FastText(lower, max_n=5, bucket=min(200_000, 50 * len(texts)), **options).wv
     parts = sorted({part for word in learnt.index_to_key for part in subwords(word)})
     rows = {part: learnt.vectors_ngrams[ft_hash_bytes(part.encode()) % learnt.bucket] for part in parts}
     return rows | {

@@ -161,6 +161,10 @@ class _Trials:
             self._ngrams = decision.fit_ngrams(words, self._training.labels, self._training.weights, classes)
         self._widths = {feature: value.shape[-1] for feature, value in self._training.rows[0].items()}
         self._widths |= {"sentence": trunk.width, "classes": classes, "rows": len(training)}
+        if recipe.learn_votes:
+            votes = corpora.davidson_votes(data)
+            for row, text in zip(self._training.rows, self._training.texts, strict=True):
+                row["votes"] = np.divide(votes[text], sum(votes[text]))
 
     def _split(self, rows: Rows) -> Split:
         texts = [text for text, _ in rows]
