@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 from operator import add
 
 from hateblur.normalise.disguises import unleet
@@ -14,7 +15,7 @@ has_spaced_letters = re.compile(r" [^\W_] [^\W_]\b(?<=\b[^\W_] . .)").search
 # The first and last letters may carry an elision: `l'e u r o p a`, `d o e s n't`.
 _is_letter = re.compile(r"[^\W_]").fullmatch
 _ends_in_letter = re.compile(r"(?:(?:[cdjlmnst]|qu|un|\w{1,3}ll)')?[^\W_]").fullmatch
-_starts_with_letter = re.compile(r"[^\W_](?:'\w{1,2})?").fullmatch
+_starts_with_letter = re.compile(r"[^\W_](?:'(?:[dmst]|ll|re|ve))?").fullmatch
 _LONGEST_RUN = 80
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz"
 
@@ -84,10 +85,16 @@ def _join_run(sentence: Sentence, first: int, last: int, lexicon: Lexicon) -> No
     if not letters.isalpha():
         if len(letters) < LONGEST_WORD and (plain := unleet("".join(texts), lexicon)):
             sentence.rewrite(first, plain, last)
+            return
+        for is_digit, group in groupby(range(first, last + 1), lambda i: keys[i - first].isdigit()):
+            if not is_digit and 2 < len(run := list(group)) < len(keys):  # `5 y e a r s`
+                _join_run(sentence, run[0], run[-1], lexicon)
         return
     if lexicon.vocabulary:
         words = lexicon.segment(letters, sentence.language if len(letters) < _LONGEST_RUN else None)
         spells_something = len(letters) > 6 or any(_is_spelt_out(word, letters, lexicon) for word in words)
+        if not spells_something:  # its parts may be words by chance, as in `c a l l e s`
+            words, spells_something = [letters], _is_spelt_out(letters, letters, lexicon)
     else:
         words, spells_something = [letters], len(letters) > 3
     start = 0

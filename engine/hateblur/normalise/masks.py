@@ -11,6 +11,7 @@ Readings = tuple[tuple[int, str], ...]  # each with a score, in the units of fre
 
 _MASK = re.compile(r"[*#%]")
 _GRAWLIX = re.compile(r"[*#%@$!]")
+_LETTERS = "abcdefghijklmnopqrstuvwxyzáàçéèêíìñóòúù"
 _VOWEL = re.compile(r"[aeiouy]|$")
 
 
@@ -33,6 +34,9 @@ def readings(key: str, lexicon: Lexicon, language: int) -> Readings:
     words = lexicon.matching(pattern, language)
     shown = len(pattern) - pattern.count("*")
     least_kind = SWEAR if shown < 2 else SENSITIVE if len(pattern) == 3 else 0
+    if not words and shown > 4 and pattern.count("*") == 1:  # it may be too rare for the vocabulary
+        guesses = (pattern.replace("*", letter) for letter in _LETTERS)
+        words = [word for word in guesses if lexicon.frequencies(word)[language]]
     if not words and len(pattern) < LONGEST_WORD:  # one star may stand for two letters
         pattern, least_kind = pattern.replace("*", "**", 1), SWEAR
         words = lexicon.matching(pattern, language)
