@@ -19,7 +19,7 @@ PROBE = f"const INSULTS = {json.dumps(INSULTS)};" + Path(__file__).with_name("br
     "utf-8"
 )
 FEED = """<!doctype html><style>
-    article { height: 80px; overflow: hidden; font: 14px sans-serif }
+    article { height: 80px; font: 14px sans-serif }
     p { margin: 0 }
 </style>"""
 PARAGRAPHS = "[...document.querySelectorAll('p')].map((p) => p.innerText.trim().slice(0, 280))"
