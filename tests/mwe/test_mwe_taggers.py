@@ -96,4 +96,5 @@ def test_the_quick_crf_gives_the_library_s_likelihood():
     ours, theirs = Crf(7, batch_first=True), CRF(7, batch_first=True)
     theirs.load_state_dict(ours.state_dict())
     emissions, tags = 30 * torch.randn(3, 9, 7), torch.randint(7, (3, 9))
-    torch.testing.assert_close(ours(emissions, tags), theirs(emissions, tags))
+    mask = torch.ones_like(tags, dtype=torch.bool)
+    torch.testing.assert_close(ours(emissions, tags, mask), theirs(emissions, tags, mask))

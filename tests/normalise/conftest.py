@@ -13,7 +13,7 @@ VIETNAMESE = [
     "Cái bàn này được làm bằng gỗ.",
     "Bạn của tôi yêu hoà bình.",
 ]
-EDITED_ENGLISH = "The therapist was ill, and the cause of it is being studied by the whole world."
+EDITED_ENGLISH = "The therapist was ill, and the cause of it is being studied by the whole world. I'll call."
 POSTS = [
     ("ill call u later", "i'll|call|you|later"),
     ("ill see u there lol", "i'll|see|you|there|laughing out loud"),

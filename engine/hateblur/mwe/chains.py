@@ -17,8 +17,7 @@ STEPS = LONGEST_GAP + 2  # a step of 0 ends the chain
 OUTPUTS = 3  # rows for each word, each a distribution over `STEPS`
 OPENS, FIRST_STEP, LATER_STEP = range(OUTPUTS)  # OPENS uses only the steps 0 (no) and 1 (yes)
 
-# F1 is highest when the bar is about half the F1 that can be reached.
-THRESHOLD = 0.25
+THRESHOLD = 0.35  # the best on held-out training tweets
 
 
 def likely_chains(probabilities: np.ndarray, sentence: Sequence[int], bar: float = THRESHOLD) -> list[Chain]:
