@@ -17,6 +17,7 @@ from hateblur.training.restore import SCALE
 WORDS = "encoder.embeddings.word_embeddings.weight"
 # Products of 8-bit weights overflow in x86 kernels without VNNI. Those of 7-bit weights cannot.
 MATRIX_LIMIT = 63
+LEAST_PEAK = 0.5
 FUSED = "com.microsoft"
 
 
@@ -46,12 +47,16 @@ class _Graph:
         weight = self.constant(f"{name}.weight", self.weights[f"{name}.weight"].T)
         return self.op("Add", self.op("MatMul", features, weight), self.constant(f"{name}.bias"))
 
-    def int8_linear(self, name: str, features: str) -> str:
+    def int8_linear(self, name: str, features: str, *, per_token: bool = False) -> str:
+        """A call's activations share one scale. `per_token` keeps one token's outliers from setting it."""
         integers, scales = quantised(self.weights[f"{name}.weight"], MATRIX_LIMIT)
         weight = self.constant(f"{name}.weight", integers.T), self.constant(f"{name}.weight{SCALE}", scales)
-        return self.op(
-            "DynamicQuantizeMatMul", features, *weight, "", self.constant(f"{name}.bias"), domain=FUSED
-        )
+        bias = self.constant(f"{name}.bias")
+        if not per_token:
+            return self.op("DynamicQuantizeMatMul", features, *weight, "", bias, domain=FUSED)
+        peaks = self.op("Max", self.op("ReduceMax", features, _ints(-1)), np.array(LEAST_PEAK, np.float32))
+        product = self.op("DynamicQuantizeMatMul", self.op("Div", features, peaks), *weight, domain=FUSED)
+        return self.op("Add", self.op("Mul", product, peaks), bias)
 
     def norm_weights(self, name: str) -> tuple[str, str]:
         return self.constant(f"{name}.weight"), self.constant(f"{name}.bias")
@@ -114,7 +119,7 @@ def stage_graph(network: Network, layers: Sequence[int]) -> onnx.ModelProto:
         hidden = graph.op("LayerNormalization", summed, *norm, epsilon=config.layer_norm_eps)
 
     def add_and_norm(name: str, update: str, before: str) -> str:
-        update, norm = graph.int8_linear(f"{name}.dense", update), graph.norm_weights(f"{name}.LayerNorm")
+        norm = graph.norm_weights(f"{name}.LayerNorm")
         return graph.op(
             "LayerNormalization", graph.op("Add", update, before), *norm, epsilon=config.layer_norm_eps
         )
@@ -124,9 +129,13 @@ def stage_graph(network: Network, layers: Sequence[int]) -> onnx.ModelProto:
             graph.int8_linear(f"{name}.attention.self.{part}", hidden) for part in ("query", "key", "value")
         )
         attended = graph.op("MultiHeadAttention", *parts, num_heads=config.num_attention_heads, domain=FUSED)
-        hidden = add_and_norm(f"{name}.attention.output", attended, hidden)
-        wide = graph.op("Gelu", graph.int8_linear(f"{name}.intermediate.dense", hidden), domain=FUSED)
-        hidden = add_and_norm(f"{name}.output", wide, hidden)
+        update = graph.int8_linear(f"{name}.attention.output.dense", attended)
+        hidden = add_and_norm(f"{name}.attention.output", update, hidden)
+        wide = graph.int8_linear(f"{name}.intermediate.dense", hidden, per_token=True)
+        update = graph.int8_linear(
+            f"{name}.output.dense", graph.op("Gelu", wide, domain=FUSED), per_token=True
+        )
+        hidden = add_and_norm(f"{name}.output", update, hidden)
 
     hidden = graph.op("Squeeze", hidden, _ints(0))
     head = f"exits.{layers[-1] + 1}"
