@@ -25,6 +25,7 @@ HATEBLUR = (sys.executable, "-m", "hateblur")
 class Server:
     port: int
     pid: int
+    home: Path
     seconds_to_answer: float = 0.0
 
     @property
@@ -53,7 +54,7 @@ def running_server(model: Path | None = None, port: int = 0) -> Iterator[Server]
             try:
                 if not process.stdout or "listening" not in (line := process.stdout.readline()):
                     raise RuntimeError("The server did not start.")
-                server = Server(int(line.rpartition(":")[2]), process.pid)
+                server = Server(int(line.rpartition(":")[2]), process.pid, Path(home))
                 server.scan(["Is anybody there?"])
                 server.seconds_to_answer = time.perf_counter() - start
                 yield server
@@ -62,7 +63,8 @@ def running_server(model: Path | None = None, port: int = 0) -> Iterator[Server]
 
 
 def _family(pid: int) -> list[psutil.Process]:
-    return [parent := psutil.Process(pid), *parent.children(recursive=True)]
+    parent = psutil.Process(pid)
+    return [parent, *parent.children(recursive=True)]
 
 
 def memory_mb(pid: int) -> float:

@@ -1,5 +1,6 @@
 import json
 import random
+import shutil
 
 import pytest
 import torch
@@ -94,7 +95,10 @@ def recipe_file(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tiny_run(recipe_file, corpora, tmp_path_factory):
     run = Run(tmp_path_factory.mktemp("run"))
-    systems.train(systems.load_recipe(str(recipe_file)), corpora, run)
+    recipe = systems.load_recipe(str(recipe_file))
+    run.claim(recipe)
+    shutil.copytree(DEFAULT_FOLDER / "normaliser", run / "normaliser")  # its training has its own tests
+    systems.train(recipe, corpora, run)
     return run
 
 
