@@ -1,4 +1,4 @@
-"""Rebuilds the table in docs/papers.md from finished runs: python benchmarks/papers.py RUNS [--corpora DIR]"""
+"""Rebuilds the tables in docs/papers.md from runs: python benchmarks/papers.py RUNS [--corpora DIR]"""
 
 import re
 from collections import defaultdict
@@ -40,7 +40,8 @@ def rows(recipe: PaperRecipe, found: dict[str, float]) -> Iterator[str]:
         grouped[name].append(figure)
     encoder = recipe.encoder.rpartition("/")[2] if recipe.uses_encoder else "none"
     encoder += f", top {recipe.tuned_layers} tuned" if recipe.tuned_layers else ""
-    notes = "; ".join(filter(None, [recipe.rows and f"{recipe.rows:,} training rows", recipe.differs]))
+    sample = f"{recipe.rows:,} training rows" if recipe.rows else ""
+    notes = "; ".join(filter(None, [sample, recipe.differs]))
     for name, parts in grouped.items():
         cells = f"{fmean(parts):.1f}", recipe.published.get(name, ""), encoder, len(recipe.seeds), notes
         yield f"| `{recipe.name}` | {name} | {' | '.join(map(str, cells))} |"
@@ -52,7 +53,8 @@ def transfers(recipe: PaperRecipe, found: dict[str, float]) -> dict[str, str]:
 
 
 def tables(runs: Path, names: list[str]) -> str:
-    main, zero_shot, missing = [HEADER], [], []
+    main, missing = [HEADER], []
+    zero_shot: list[dict[str, str]] = []
     for name in names:
         if not (run := Run(runs / name)).finished:
             missing.append(f"`{name}`")

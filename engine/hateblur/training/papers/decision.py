@@ -25,7 +25,8 @@ def keyword_weights(texts: Sequence[str], labels: np.ndarray, keywords: Sequence
     marks = hstack([found, hashtags[:, hashtags.getnnz(0) >= COMMON_HASHTAG]])
     chances = LogisticRegression(C=3, max_iter=300).fit(marks, labels).predict_proba(marks)
     weights: np.ndarray = np.bincount(labels)[labels] * (1 - chances[np.arange(len(labels)), labels])
-    return weights / float(weights.mean())
+    weights /= weights.mean()
+    return weights
 
 
 def fit_ngrams(texts: Sequence[list[str]], labels: np.ndarray, weights: np.ndarray, classes: int) -> Blend:

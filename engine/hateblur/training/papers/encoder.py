@@ -87,7 +87,8 @@ class Trunk(nn.Module):
         return np.split(joined, np.cumsum([len(ids) for ids in texts])[:-1])
 
     def _read(self, texts: Sequence[list[int]]) -> Tensor:
-        device, found = best_device(), {}
+        device = best_device()
+        found: dict[int, Tensor] = {}
         self.to(device)
         with torch.no_grad(), fast_precision(device):
             for batch in tqdm(

@@ -59,7 +59,7 @@ def _in_any_order(rows: Sequence[Row]) -> Iterator[tuple[list[int], dict[str, Te
 @torch.no_grad()
 def predict(network: Network, rows: Sequence[Row]) -> np.ndarray:
     network.eval()
-    found = {}
+    found: dict[int, np.ndarray] = {}
     with fast_precision(best_device()):
         for group, batch in _in_any_order(rows):
             found.update(zip(group, network(batch).float().cpu().numpy(), strict=True))
@@ -84,7 +84,7 @@ def fit(
     fresh = [each for each in whole.parameters() if each not in pretrained]
     rates = [recipe.rate, HEAD_RATE if pretrained else recipe.rate]
     optimiser = torch.optim.AdamW(
-        [{"params": network.top.parameters()}, {"params": fresh}], betas=(0.9, 0.98), fused=True
+        [{"params": list(network.top.parameters())}, {"params": fresh}], betas=(0.9, 0.98), fused=True
     )
     best_f1, best = -1.0, {}
     for epoch in range(recipe.epochs):

@@ -58,7 +58,8 @@ def train_paper(recipe: PaperRecipe, data: Path, run: Run, excluded: Iterable[st
     trunk = trunk_of(recipe)
     run.claim(recipe)
     run.write_json("corpora", folders_of(recipe))
-    excluded, found = list(excluded), []
+    excluded = list(excluded)
+    found: list[Predictions] = []
     for number, corpus in enumerate(recipe.corpora):
         trials = None
         for seed in recipe.seeds:
