@@ -12,6 +12,7 @@ import random
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from sklearn.metrics import f1_score
@@ -37,7 +38,7 @@ def peer() -> Judge:
     def judge(texts: Sequence[str], kind: str) -> list[bool]:
         wanted = "identity_hate" if kind == "hate" else "toxic"
         with fast_precision(torch.device("cpu")):
-            found = classify(list(texts))
+            found: list[Any] = classify(list(texts))
         return [any(each["label"] == wanted and each["score"] > 0.5 for each in scores) for scores in found]
 
     return judge

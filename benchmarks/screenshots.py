@@ -7,7 +7,6 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import click
-import psutil
 from browser_harness import COVERED, Chromium, Site
 from harness import Server, running_server
 from PIL import Image
@@ -90,14 +89,13 @@ def _invent_history(store: Store) -> None:
 
 
 def photograph_dashboard(browser: Chromium, server: Server, out: Path) -> None:
-    home = Path(psutil.Process(server.pid).environ()["HATEBLUR_HOME"])
-    store = Store(home)
+    store = Store(server.home)
     _invent_history(store)
     with store.edit() as state:
         profile = state.settings.profile
         profile.always, profile.never = ["four-eyes"], ["Scunthorpe", "headshot"]
         profile.sites = {"chat.example": "strict", "library.example": "off"}
-    page = browser.open(dashboard_link(server.url, home))
+    page = browser.open(dashboard_link(server.url, server.home))
     page.locator("#by-site li").first.wait_for()
     _save(out / "dashboard-history.png", _picture(page, 960, dark=True))
     page.get_by_role("link", name="Profiles").click()

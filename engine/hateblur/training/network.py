@@ -111,7 +111,7 @@ class Network(nn.Module):
                 yield depth, self.exits[str(depth)](hidden, mask)
 
     def read(self, ids: Tensor, depth: int) -> Reading:
-        return next(reading for reached, reading in self(ids) if reached == depth)
+        return next(reading for reached, reading in self.forward(ids) if reached == depth)
 
     def screen(self, ids: Tensor) -> Tensor:
         """The gate's logits: first for abuse, then one for each language."""

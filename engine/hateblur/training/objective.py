@@ -25,7 +25,7 @@ def _token_loss(reading: Reading, batch: Batch) -> Tensor:
     targets = batch.tokens[..., :2]
     losses = known_loss(reading.tokens[: len(targets)], targets).sum(1)
     attack, cue = (losses / (~targets.isnan()).sum(1).clamp(min=1)).sum(0)
-    return 0.3 * attack + 4 * cue
+    return torch.add(0.3 * attack, 4 * cue)
 
 
 def encoder_loss(network: Network, batch: Batch) -> Tensor:
