@@ -1,7 +1,4 @@
-import pytest
-
 from hateblur.training.normaliser.sources import read_sources
-from hateblur.training.normaliser.vietnamese_options import drop_stop_words, segment
 
 
 def test_training_reports_held_out_figures_and_writes_no_pickle(training):
@@ -21,10 +18,3 @@ def test_open_only_leaves_out_restricted_corpora(tmp_path):
     assert read_sources(tmp_path, open_only=False).teen_code == {"ctrai": "con trai"}
     sources = read_sources(tmp_path, open_only=True)
     assert (sources.teen_code, sources.posts["en"]) == ({}, [[("pix", "pictures")]])
-
-
-@pytest.mark.filterwarnings("ignore:invalid escape sequence")  # in PyVi's source
-def test_vietnamese_recipe_options():
-    assert segment("Tôi là sinh viên") == "Tôi là sinh_viên"
-    assert drop_stop_words("Bởi vì tôi là sinh_viên", {"bởi", "bởi vì", "là"}) == "tôi sinh_viên"
-    assert drop_stop_words("bởi_vì tôi", {"bởi vì"}) == "tôi"

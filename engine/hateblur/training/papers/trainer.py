@@ -20,9 +20,9 @@ from hateblur.classifier.features import SETTINGS_FILE, Featuriser, Reader, Sett
 from hateblur.errors import HateblurError
 from hateblur.normalise import Normaliser
 from hateblur.training.corpora import folder_of
+from hateblur.training.corpora.reading import lines
 from hateblur.training.evaluation.predictions import Predictions
 from hateblur.training.examples import fingerprint
-from hateblur.training.normaliser.vietnamese_options import read_stop_words
 from hateblur.training.papers import corpora, decision, networks, tables, tasks
 from hateblur.training.papers.corpora import CORPORA, Rows
 from hateblur.training.papers.encoder import Trunk, bare_tokenizer, trunk_of
@@ -97,7 +97,7 @@ def _write_reader(recipe: PaperRecipe, classes: tuple[str, ...], data: Path, fol
         restore_spelling=recipe.restore_spelling,
         drop_hashtags=recipe.drop_hashtags,
         segment=recipe.segment,
-        stop_words=tuple(sorted(read_stop_words(data))) if recipe.segment else (),
+        stop_words=tuple(sorted(_stop_words(data))) if recipe.segment else (),
     )
     (folder / SETTINGS_FILE).write_bytes(msgspec.json.encode(settings))
     if recipe.restore_spelling and not (folder / "normaliser").exists():
@@ -224,3 +224,8 @@ class _Trials:
                         softmax(scores[rows].astype(float), 1).round(4).tolist(),
                         scores[rows].argmax(1).tolist(),
                     )
+
+
+def _stop_words(data: Path) -> frozenset[str]:
+    listed = lines(data / "vi-stopwords" / "vietnamese-stopwords.txt")
+    return frozenset(line.strip().lower() for line in listed)
