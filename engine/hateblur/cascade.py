@@ -16,6 +16,9 @@ from hateblur.onnx_session import open_session
 from hateblur.policy import MIN_THRESHOLD
 from hateblur.tokens import LANGUAGES, VERDICTS, framed
 
+# Part of the bundle format: stored calibrations and thresholds were fitted with these.
+GATE_SURE, DOUBT_WEIGHT = 2.0, 0.5
+
 
 def sigmoid(logit: float) -> float:
     return 0.5 + 0.5 * math.tanh(logit / 2)
@@ -69,6 +72,12 @@ class Verdict:
         return self.output is not None and self.output.verdicts[VERDICTS.index("threat")] > 0
 
 
+def doubted(logits: Sequence[float], gate: float) -> tuple[float, float]:
+    """Hate and offence, lowered as far as the gate doubts them: it has seen far more ordinary text."""
+    doubt = DOUBT_WEIGHT * max(GATE_SURE - gate, 0)
+    return logits[0] - doubt, logits[1] - doubt
+
+
 def calibrated(logits: Sequence[float], calibration: tuple[Calibration, Calibration]) -> tuple[float, float]:
     hate, offensive = calibration
     return sigmoid(hate.slope * logits[0] + hate.bias), sigmoid(offensive.slope * logits[1] + offensive.bias)
@@ -80,7 +89,7 @@ def decide(trace: Trace, manifest: Manifest) -> Verdict:
         score = MIN_THRESHOLD / 4 * sigmoid(trace.gate - manifest.gate_below)
         return Verdict(score, score)
     for number, stage in enumerate(manifest.stages):
-        scores = calibrated(trace[number].verdicts, manifest.calibration[trace.language])
+        scores = calibrated(doubted(trace[number].verdicts, trace.gate), manifest.calibration[trace.language])
         if stage.settles(*scores):
             break
     return Verdict(*scores, trace[number])

@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from hateblur.bundle import Manifest
-from hateblur.cascade import Stages, Trace, decide
+from hateblur.cascade import Stages, Trace, decide, doubted
 from hateblur.errors import HateblurError
 from hateblur.training.loop import predict
 from hateblur.training.network import Network
@@ -20,7 +20,8 @@ def check_drift(network: Network, stages: Stages, manifest: Manifest, measured: 
     """The share of labels that differ between the bundle, shortcuts and all, and torch at full depth."""
     chosen = random.Random(0).sample(range(len(measured.rows)), min(SAMPLE, len(measured.rows)))
     rows = [measured.rows[number] for number in chosen]
-    logits = predict(network, rows, network.shape.exits[-1], exact=True)[:, None, :2]
+    logits = predict(network, rows, network.shape.exits[-1], exact=True)
+    logits = np.array(list(map(doubted, logits, measured.gate[chosen])))[:, None]
     expected = scores(logits, measured.language[chosen], manifest.calibration)[:, 0]
     verdicts = (decide(Trace(stages, row.ids[1:-1]), manifest) for row in rows)
     served = np.array([(verdict.hate, verdict.offensive) for verdict in verdicts])

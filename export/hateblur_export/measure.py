@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from tqdm import tqdm
 
-from hateblur.cascade import Stages, Trace
+from hateblur.cascade import Stages, Trace, doubted
 from hateblur.tokens import LANGUAGES
 from hateblur.training.batches import Encoder, Row
 from hateblur.training.examples import Example
@@ -34,10 +34,10 @@ def measure(stages: Stages, encode: Encoder, development: Mapping[str, Sequence[
     rows = [row for _, row in named]
     with tqdm(desc="development texts", total=len(rows), unit="text", mininterval=1) as bar:
 
-        def read(row: Row) -> tuple[float, int, list[list[float]]]:
+        def read(row: Row) -> tuple[float, int, list[tuple[float, float]]]:
             trace = Trace(stages, row.ids[1:-1])
             bar.update()
-            logits = [trace[stage].verdicts[:2] for stage in range(len(stages.layers))]
+            logits = [doubted(trace[stage].verdicts, trace.gate) for stage in range(len(stages.layers))]
             return trace.gate, LANGUAGES.index(trace.language), logits
 
         gate, language, logits = map(np.array, zip(*Workers(usable_cores()).map(read, rows), strict=True))

@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from hateblur.bundle import Bundle, Manifest
-from hateblur.cascade import calibrated
+from hateblur.cascade import calibrated, doubted
 from hateblur.errors import HateblurError
 from hateblur.tokens import LANGUAGES, PAD
 from hateblur.training.augment import surround
@@ -132,8 +132,9 @@ def _labels(network: Network, manifest: Manifest, rows: Sequence[Row]) -> np.nda
     labels = []
     for row, logits in zip(rows, predict(network, rows, network.shape.exits[-1]), strict=True):
         with torch.inference_mode():
-            language = LANGUAGES[int(network.screen(collate([row], best_device()).ids)[0, 1:].argmax())]
-        hate, offensive = calibrated(logits, manifest.calibration[language])
+            gate, *votes = network.screen(collate([row], best_device()).ids)[0].tolist()
+        calibration = manifest.calibration[LANGUAGES[votes.index(max(votes))]]
+        hate, offensive = calibrated(doubted(logits, gate), calibration)
         labels.append(
             "hate" if hate >= bars.hate else "offensive" if offensive >= bars.offensive else "clean"
         )
