@@ -55,7 +55,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     stages: tuple[Stage, ...]  # none for a plain classifier, which has no gate or word heads either
     calibration: dict[str, tuple[Calibration, Calibration]]  # by language: hate, offensive
     thresholds: dict[Level, Thresholds]
-    cue_threshold: float
+    cue_share: float  # a cue word scores at least this share of its passage's highest score
     files: dict[str, str] = {}  # path to SHA-256
 
     def __post_init__(self) -> None:

@@ -14,7 +14,7 @@ import numpy as np
 from hateblur.bundle import Calibration, Manifest
 from hateblur.onnx_session import open_session
 from hateblur.policy import MIN_THRESHOLD
-from hateblur.tokens import LANGUAGES, VERDICTS, framed
+from hateblur.tokens import LANGUAGES, framed
 
 # Part of the bundle format: stored calibrations and thresholds were fitted with these.
 GATE_SURE, DOUBT_WEIGHT = 2.0, 0.5
@@ -66,10 +66,6 @@ class Verdict:
     hate: float
     offensive: float
     output: Output | None = None  # of the stage that settled it
-
-    @property
-    def threatens(self) -> bool:
-        return self.output is not None and self.output.verdicts[VERDICTS.index("threat")] > 0
 
 
 def doubted(logits: Sequence[float], gate: float) -> tuple[float, float]:

@@ -17,8 +17,18 @@ from hateblur.policy import MIN_THRESHOLD
 from hateblur.ranges import grown, joined
 from hateblur.results import Range
 from hateblur.segments import sentences
+from hateblur.tokens import VERDICTS
 
 _WORD = regex.compile(r"\w+(?:['’*]+\w+)*")
+_THREAT = VERDICTS.index("threat")
+# Logits. They are low, since threats are rare in training and hiding too little of one is the worse fault.
+SUSPECTED_THREAT, THREAT = -2.5, -1.5
+LEAST_CUE_SCORE = 0.05
+
+
+def standing_out(words: Sequence[tuple[Range, float]], share: float) -> list[Range]:
+    bar = max(LEAST_CUE_SCORE, share * max((score for _, score in words), default=0))
+    return [word for word, score in words if score >= bar]
 
 
 class Model:
@@ -66,7 +76,7 @@ class Reading:
 
     def offences(self) -> list[Range]:
         """In each attacking sentence, the cue words; or all of it, for a threat or if no word stands out."""
-        if self.verdict.threatens:
+        if self._threatens():
             return self.attacks()
         cues = self.cues()
         found = []
@@ -75,14 +85,19 @@ class Reading:
             found += inside or [(start, end)]
         return joined(found, self._text)
 
+    def _threatens(self) -> bool:
+        """An early exit can only suspect a threat. The last stage decides."""
+        settled, last = self.verdict.output, len(self._model.manifest.stages) - 1
+        suspected = settled is not None and settled.verdicts[_THREAT] > SUSPECTED_THREAT
+        return suspected and self._trace[last].verdicts[_THREAT] > THREAT
+
     def word_scores(self) -> list[tuple[Range, float]]:
         words = [match.span() for match in _WORD.finditer(self._text, self.start, self.end)]
         logits = self._means(self._trace[self._model.word_stage].tokens[:, 1], words)
         return list(zip(words, map(sigmoid, logits), strict=True))
 
     def cues(self) -> list[Range]:
-        bar = self._model.manifest.cue_threshold
-        return joined((word for word, score in self.word_scores() if score >= bar), self._text)
+        return joined(standing_out(self.word_scores(), self._model.manifest.cue_share), self._text)
 
     def mwes(self) -> list[tuple[Range, ...]]:
         # Not a cached_property: in Python 3.11 that takes one lock for all instances.

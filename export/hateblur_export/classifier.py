@@ -102,7 +102,7 @@ def write_classifier(run: Run, recipe: PaperRecipe, folder: Path) -> tuple[Manif
         stages=(),
         calibration={},
         thresholds={"light": OWN_DECISION, "standard": OWN_DECISION, "strict": STRICT},
-        cue_threshold=1,
+        cue_share=1,
     )
     served = Classifier(folder, manifest)
     chosen = random.Random(0).sample(range(len(kept.texts)), min(SAMPLE, len(kept.texts)))

@@ -18,7 +18,7 @@ from hateblur.training.run import Run
 from hateblur_export import shortcuts, tuning
 from hateblur_export.card import CARD, model_card, paper_card
 from hateblur_export.classifier import paper_of, write_classifier
-from hateblur_export.cues import cue_threshold
+from hateblur_export.cues import cue_share
 from hateblur_export.drift import check_drift
 from hateblur_export.graphs import gate_graph, stage_graph
 from hateblur_export.measure import Measurements, measure
@@ -80,11 +80,11 @@ def tuned(run: Run, measured: Measurements, folder: Path) -> Manifest:
         stages=shortcuts.exits(measured, scores, thresholds, shape.exits),
         calibration=calibration,
         thresholds=thresholds,
-        cue_threshold=0.5,
+        cue_share=0.5,
     )
     marked = (example for example in chain(*run.examples("development").values()) if example.cues)
-    best = cue_threshold(Model(folder, manifest), run.encoder(), marked)
-    return msgspec.structs.replace(manifest, cue_threshold=best)
+    best = cue_share(Model(folder, manifest), run.encoder(), marked)
+    return msgspec.structs.replace(manifest, cue_share=best)
 
 
 def seal(folder: Path, manifest: Manifest) -> None:
