@@ -4,6 +4,7 @@ import copy
 import hashlib
 import random
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,7 @@ from hateblur.training.run import Run
 HELD_OUT_SHARE = 0.2
 OWN_ROWS, REPLAYED_ROWS = 8, 16  # in each batch
 FEWEST_STEPS, FEWEST_PASSES = 100, 3
-RATE, EMBEDDING_FACTOR, GATE_RATE = 4e-5, 100, 5e-4
+RATE, EMBEDDING_FACTOR, GATE_RATE = 4e-5, 150, 3e-4
 OWN = "your rows"
 
 
@@ -56,6 +57,7 @@ def retrain(base: Path | None, examples: Sequence[Example], run: Run) -> str:
     network = copy.deepcopy(before)
 
     own, replayed = encode(learnt), encode(replay["train"])
+    _limit_learning(network, own, replayed)
     steps = max(FEWEST_STEPS, FEWEST_PASSES * len(own) // OWN_ROWS)
     optimisers = encoder_optimisers(network, EMBEDDING_FACTOR)
     checkpoint = Checkpoint(run / "checkpoint.pt", network, optimisers)
@@ -90,6 +92,18 @@ def _split(examples: Sequence[Example], rng: random.Random) -> tuple[list[Exampl
         held_out += rows[:count]
         learnt += rows[count:]
     return learnt, held_out
+
+
+def _limit_learning(network: Network, own: Sequence[Row], replayed: Sequence[Row]) -> None:
+    """Quantising would round small changes to the matrices away, and common words carry every verdict."""
+    for weights in network.encoder.encoder.parameters():
+        weights.requires_grad_(weights.dim() == 1)
+    in_own, in_replay = (Counter(token for row in rows for token in row.ids) for rows in (own, replayed))
+    distinctive = torch.zeros(network.words.num_embeddings, 1, dtype=torch.bool, device=best_device())
+    distinctive[[token for token, count in in_own.items() if count >= in_replay[token] / 2]] = True
+    network.words.register_forward_hook(
+        lambda _, ids, embedded: torch.where(distinctive[ids[0]], embedded, embedded.detach())
+    )
 
 
 def _batches(own: Sequence[Row], replayed: Sequence[Row], steps: int, rng: random.Random) -> list[list[Row]]:
