@@ -12,7 +12,7 @@ from hateblur.bundle import MANIFEST, Manifest, Stage, checksum, files_in
 from hateblur.cascade import Stages
 from hateblur.errors import HateblurError
 from hateblur.reading import Model
-from hateblur.training.network import Network
+from hateblur.training.network import Network, Shape
 from hateblur.training.recipe import Retraining
 from hateblur.training.run import Run
 from hateblur_export import shortcuts, tuning
@@ -47,7 +47,7 @@ def write_cascade(run: Run, folder: Path) -> tuple[Manifest, float]:
     network = run.network()
     stages = write_models(run, network, folder)
     measured = measure(stages, run.encoder(), run.examples("development"))
-    manifest = tuned(run, measured, folder)
+    manifest = tuned(run, network.shape, measured, folder)
     return manifest, check_drift(network, stages, manifest, measured)
 
 
@@ -58,13 +58,14 @@ def write_models(run: Run, network: Network, folder: Path) -> Stages:
         onnx.save(stage_graph(network, range(first, depth)), folder / Stage(depth).file)
     for name in ("normaliser", "mwe"):
         shutil.copytree(run / name, folder / name)
-    for name in ("tokenizer.json", "shape.json", "replay.json", "corpora.json"):
+    for name in ("tokenizer.json", "replay.json", "corpora.json"):
         shutil.copyfile(run / name, folder / name)
+    (folder / "shape.json").write_bytes(msgspec.json.encode(network.shape))
     return Stages(folder, [Stage(depth).file for depth in network.shape.exits])
 
 
-def tuned(run: Run, measured: Measurements, folder: Path) -> Manifest:
-    recipe, shape = run.recipe(), run.shape()
+def tuned(run: Run, shape: Shape, measured: Measurements, folder: Path) -> Manifest:
+    recipe = run.recipe()
     if isinstance(recipe, Retraining):
         return msgspec.structs.replace(shortcuts.inherited(recipe.base, measured), name=recipe.name)
     calibration = tuning.calibrate(measured)

@@ -8,25 +8,26 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hateblur.mwe import MweTagger
-from hateblur.mwe.chains import without_clashes
+from hateblur.mwe.chains import FIRST_STEP, OPENS, without_clashes
 from hateblur.mwe.words import FEATURES
 from hateblur.normalise import Normaliser
 from hateblur.tokens import framed
 from hateblur.training.batches import Encoder
-from hateblur.training.mwe import train_mwe_head
+from hateblur.training.mwe import FrozenEncoder, Teacher, train_mwe_head
 from hateblur.training.mwe.head_network import Head
 from hateblur.training.network import Network, Shape
 
 
 @pytest.fixture(scope="module")
-def trained(mwe_corpora, word_tokenizer, tiny_bert, tmp_path_factory):
+def trained(mwe_corpora, word_tokenizer, tiny_bert, encoder_folder, tmp_path_factory):
     """The figures, and a function from a text to its expressions' words."""
     torch.manual_seed(0)
     network, out = Network(Shape(tiny_bert, (1,), 1, 400)), tmp_path_factory.mktemp("head")
     encode = Encoder(Normaliser(), word_tokenizer, 400)
+    teacher = Teacher(FrozenEncoder(str(encoder_folder)), ["we gave up today", "Ben ate warm soup"] * 5)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("hateblur.training.mwe.head.BATCH_WORDS", 40)  # or so few words make too few steps
-        figures = train_mwe_head(mwe_corpora, out, encode=encode, network=network, seed=0)
+        figures = train_mwe_head(mwe_corpora, out, encode=encode, network=network, seed=0, teacher=teacher)
     tagger = MweTagger.load(out)
 
     @torch.inference_mode()
@@ -70,10 +71,17 @@ def test_one_expression_may_lie_in_the_gap_of_another_but_not_cross_it():
     assert without_clashes([(0, 3), (2, 4), (3, 5), (1, 2)]) == [(0, 3), (1, 2)]
 
 
+def test_a_teachers_steps_weigh_as_much_as_their_expression_is_likely():
+    torch.manual_seed(0)
+    targets = Head(8).targets(torch.randn(6, 8), torch.rand(6, FEATURES))
+    torch.testing.assert_close(targets[:, OPENS].sum(1), torch.ones(6))
+    torch.testing.assert_close(targets[:, FIRST_STEP].sum(1), targets[:, OPENS, 1])
+
+
 def test_the_onnx_graph_is_the_torch_network():
     torch.manual_seed(0)
     head, states, features = Head(8).eval(), torch.randn(6, 8), torch.rand(6, FEATURES)
     session = onnxruntime.InferenceSession(head.as_onnx().SerializeToString())
     (served,) = session.run(None, {"states": states.numpy(), "features": features.numpy()})
-    expected = head(states[None], features[None])[0][0].softmax(-1)
+    expected = head(states[None], features[None])[0, :, :-1].softmax(-1)
     np.testing.assert_allclose(served, expected.detach().numpy(), atol=1e-5)

@@ -28,14 +28,14 @@ RECIPE = """
 system = "cascade"
 name = "tiny"
 encoder = {encoder}
-exits = [1, 2]
+exits = [1, 2, 3]
 word_depth = 1
 vocabulary = 1500
 window = 32
 batch_tokens = 300
 phases = [
   {{ name = "first", rate = [3e-3, 2e-3], mix = {{ olid = 500, "contrast/en" = 40, dimsum16 = 10 }} }},
-  {{ name = "second", rate = [2e-3, 0], mix = {{ olid = 500 }}, hardest = {{ "olid:rest" = [40, 5] }} }},
+  {{ name = "second", rate = [2e-3, 0], depth = 2, mix = {{ olid = 500 }}, hardest."olid:rest" = [40, 5] }},
 ]
 gate = {{ mix = {{ olid = 600 }} }}
 """
@@ -86,7 +86,7 @@ def recipe_file(tmp_path_factory):
     tokenizer = Tokenizer.from_file(str(DEFAULT_FOLDER / "tokenizer.json"))
     PreTrainedTokenizerFast(tokenizer_object=tokenizer).save_pretrained(folder)
     torch.manual_seed(0)
-    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 2}
+    sizes = {"hidden_size": 32, "intermediate_size": 64, "num_attention_heads": 2, "num_hidden_layers": 3}
     BertModel(BertConfig(vocab_size=tokenizer.get_vocab_size(), **sizes)).save_pretrained(folder)
     write(folder / "tiny.toml", RECIPE.format(encoder=json.dumps(str(folder))))
     return folder / "tiny.toml"

@@ -1,15 +1,20 @@
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
 from click.testing import CliRunner
 
 from hateblur import HateblurError, Scanner
+from hateblur.bundle import Bundle
 from hateblur.cli import main
 from hateblur.normalise import Normaliser
 from hateblur.training import loop, systems
 from hateblur.training.catalogue import entry
 from hateblur.training.corpora import READERS, read_corpus
+from hateblur.training.corpora.fragments import fragments
+from hateblur.training.examples import harmless
+from hateblur.training.restore import restore
 from hateblur.training.run import Run
 from hateblur.training.sources import CONTRAST, Sources
 
@@ -17,6 +22,23 @@ from hateblur.training.sources import CONTRAST, Sources
 def test_a_recipe_learns_and_its_bundle_serves(tiny_bundle):
     results = Scanner(tiny_bundle).scan(["that baker was a clown in town", "that baker was a friend in town"])
     assert [result.label for result in results] == ["offensive", "clean"]
+
+
+def test_a_bundle_has_no_more_layers_than_the_last_phase_trained(tiny_bundle):
+    bundle = Bundle.open(tiny_bundle)
+    assert [stage.depth for stage in bundle.manifest.stages] == [1, 2]
+    assert len(restore(bundle).encoder.encoder.layer) == 2
+
+
+def test_fragments_are_names_and_phrases_with_no_swearing_and_nothing_from_the_test_split():
+    def read(folder):
+        yield "train", harmless("Then Ana Vidal left Puerto Montt", "en")
+        yield "train", harmless("shit", "en")
+        yield "test", harmless("She met Lena Marsh", "en")
+
+    *names, (split, phrase) = fragments(read, Path())
+    assert [example.text for _, example in names] == ["Ana Vidal", "Puerto Montt"]
+    assert split == "train" and phrase.harmless and phrase.text in "Then Ana Vidal left Puerto Montt"
 
 
 def test_a_killed_run_resumes_to_the_same_weights(tiny_run, recipe_file, corpora, tmp_path, monkeypatch):

@@ -113,6 +113,17 @@ class Network(nn.Module):
     def read(self, ids: Tensor, depth: int) -> Reading:
         return next(reading for reached, reading in self.forward(ids) if reached == depth)
 
+    def cut(self, depth: int) -> None:
+        """Drop the layers and exits above a depth."""
+        for above in (str(each) for each in self.shape.exits if each > depth):
+            del self.exits[above]
+        del self.encoder.encoder.layer[depth:]
+        self.shape = msgspec.structs.replace(
+            self.shape,
+            encoder=self.shape.encoder | {"num_hidden_layers": depth},
+            exits=tuple(map(int, self.exits)),
+        )
+
     def screen(self, ids: Tensor) -> Tensor:
         """The gate's logits: first for abuse, then one for each language."""
         logits: Tensor = self.gate(self.words(ids).detach(), ids != PAD)

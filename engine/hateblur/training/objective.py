@@ -1,5 +1,7 @@
 """What training minimises."""
 
+from itertools import islice
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -10,7 +12,7 @@ from hateblur.training.network import Network, Reading, mean_pooled
 
 # Losses are summed over rows and divided by a constant, so that a row weighs the same in any batch.
 TYPICAL_ROWS = 50
-EARLY_EXIT_WEIGHT = 0.15
+EARLY_EXIT_WEIGHT = 0.2
 SMOOTHING = 0.01
 MISSED_ABUSE_WEIGHT = 3.0
 
@@ -28,19 +30,21 @@ def _token_loss(reading: Reading, batch: Batch) -> Tensor:
     return torch.add(0.3 * attack, 4 * cue)
 
 
-def encoder_loss(network: Network, batch: Batch) -> Tensor:
-    readings: dict[int, Reading] = dict(network(batch.ids))
+def encoder_loss(last_depth: int, network: Network, batch: Batch) -> Tensor:
+    *early, _ = depths = [depth for depth in network.shape.exits if depth <= last_depth]
+    readings: dict[int, Reading] = dict(islice(network(batch.ids), len(depths)))
     count = len(batch.verdicts)
-    last = readings[network.shape.exits[-1]]
+    last = readings[last_depth]
     labels = batch.verdicts.clamp(SMOOTHING / 10, 1 - SMOOTHING)
-    loss = known_loss(last.verdicts[:count], labels).sum() + 0.3 * _token_loss(last, batch)
+    loss = known_loss(last.verdicts[:count], labels).sum()
 
     # An early exit should foresee the last one, also where there is no label.
     final = last.verdicts[:count].detach().sigmoid()
     foreseen = torch.where(labels.isnan(), final, (labels + final) / 2)
-    for depth in network.shape.exits[:-1]:
+    for depth in early:
         loss = loss + EARLY_EXIT_WEIGHT * known_loss(readings[depth].verdicts[:count], foreseen).sum()
-        loss = loss + (1 if depth == network.shape.word_depth else 0.1) * _token_loss(readings[depth], batch)
+    for depth, reading in readings.items():
+        loss = loss + (1 if depth == network.shape.word_depth else 0.15) * _token_loss(reading, batch)
 
     tags = batch.tokens[..., 2]
     if (tagged := ~tags.isnan()).any():

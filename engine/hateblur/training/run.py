@@ -42,12 +42,18 @@ class Run:
         if self.finished:
             raise HateblurError(f"{self.folder} holds a finished run. Choose another --out, or delete it.")
         if (self / "recipe.json").exists():
-            if (self / "recipe.json").read_bytes() != msgspec.json.encode(plan):
+            if not self._follows(plan):
                 raise HateblurError(f"{self.folder} holds a run of another recipe. Choose another --out.")
         elif self.folder.exists() and any(self.folder.iterdir()):
             raise HateblurError(f"{self.folder} is not empty and holds no run. Choose another --out.")
         self.folder.mkdir(parents=True, exist_ok=True)
         self.write_json("recipe", plan)
+
+    def _follows(self, plan: object) -> bool:
+        try:
+            return msgspec.json.decode((self / "recipe.json").read_bytes(), type=type(plan)) == plan
+        except msgspec.DecodeError:
+            return False
 
     def recipe(self) -> Recipe | Retraining:
         try:
@@ -80,6 +86,8 @@ class Run:
         weights = load_file(self.weights())
         network = Network(self.shape())
         network.load_state_dict(weights)
+        if isinstance(recipe := self.recipe(), Recipe):
+            network.cut(recipe.depth_in(recipe.phases[-1]))
         return network.eval()
 
     def finish(self, network: Network) -> None:

@@ -98,7 +98,8 @@ class ContrastSets:
         if kind == "other":
             return Example(text, self.language, hate=0)
         if line.label in "hH":
-            return Example(text, self.language, hate=1, offensive=1)
+            # Offence stays unknown, or its head would echo the hate head's mistakes.
+            return Example(text, self.language, hate=1)
         marks = enumerate(re.finditer("<[^<>]+>", marked))
         cues = tuple((mark.start() - 2 * n, mark.end() - 2 * n - 2) for n, mark in marks)
         return Example(text, self.language, 0, 1, threat=float(line.label == "t"), cues=cues or None)

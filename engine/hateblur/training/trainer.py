@@ -20,7 +20,7 @@ from hateblur.tokens import LANGUAGES, PAD, VERDICTS
 from hateblur.training.batches import Encoder, group
 from hateblur.training.examples import Example
 from hateblur.training.loop import Checkpoint, Pass, best_device, encoder_optimisers, predict
-from hateblur.training.mwe import train_mwe_head
+from hateblur.training.mwe import FrozenEncoder, Teacher, train_mwe_head
 from hateblur.training.network import Network, Shape
 from hateblur.training.normaliser import train_normaliser
 from hateblur.training.objective import encoder_loss, gate_loss
@@ -51,7 +51,7 @@ def train(recipe: Recipe, data: Path, run: Run, excluded: Iterable[str] = ()) ->
     optimiser = torch.optim.AdamW(network.gate.parameters(), weight_decay=0.05, fused=True)
     Pass("gate", batches, gate_loss, [optimiser], (recipe.gate.rate, 0), 0.02).run(network)
     if not (run / "mwe").exists():
-        write_whole(run / "mwe", partial(_train_mwe_head, recipe, data, encode, network))
+        write_whole(run / "mwe", partial(_train_mwe_head, recipe, data, sources, encode, network))
     run.finish(network)
 
 
@@ -64,9 +64,21 @@ def _replay(sources: Sources) -> dict[str, list[Example]]:
     }
 
 
-def _train_mwe_head(recipe: Recipe, data: Path, encode: Encoder, network: Network, out: Path) -> None:
+def _train_mwe_head(
+    recipe: Recipe, data: Path, sources: Sources, encode: Encoder, network: Network, out: Path
+) -> None:
+    teacher = None
+    if plan := recipe.mwe_teacher:
+        texts = [example.text for draw in plan.mix.items() for example in sources.draw(*draw)]
+        teacher = Teacher(FrozenEncoder(plan.encoder), texts)
     figures = train_mwe_head(
-        data, out, encode=encode, network=network, seed=recipe.seed, open_only=recipe.open_only
+        data,
+        out,
+        encode=encode,
+        network=network,
+        seed=recipe.seed,
+        open_only=recipe.open_only,
+        teacher=teacher,
     )
     tqdm.write(f"MWE head, on development data: {figures}")
 
@@ -130,14 +142,16 @@ def _train_encoder(recipe: Recipe, sources: Sources, run: Run, network: Network,
         rows = encode(example for part in run.examples(f"phase-{number}").values() for example in part)
         batches = group(rows, recipe.batch_tokens, random.Random(recipe.seed + number))
         name = f"{phase.name} ({number + 1} of {len(recipe.phases)})"
-        one_pass = Pass(name, batches, encoder_loss, optimisers, phase.rate, warm_up=0 if number else 0.04)
+        depth = recipe.depth_in(phase)
+        rises = number == 0 or phase.rate[0] > recipe.phases[number - 1].rate[1]
+        one_pass = Pass(name, batches, partial(encoder_loss, depth), optimisers, phase.rate, 0.04 * rises)
         one_pass.run(network, first_step, partial(checkpoint.save, number))
         checkpoint.save(number + 1, first_step := 0)
-        tqdm.write(f"Development AUC: {_development_auc(network, sources, encode)}")
+        tqdm.write(f"Development AUC: {_development_auc(network, depth, sources, encode)}")
 
 
 def _hardest_first(examples: Iterable[Example], network: Network, encode: Encoder) -> list[Example]:
-    """Ranked by an early exit's error, which costs a ninth of a training step to find."""
+    """Ranked by an early exit's error, which costs a small part of a training step to find."""
     depth = min(network.shape.exits, key=lambda exit_depth: abs(exit_depth - MINING_DEPTH))
     rows = encode(dict.fromkeys(replace(example, english=None) for example in examples))
     labels = np.array([(row.example.hate, row.example.offensive) for row in rows], float)
@@ -145,14 +159,14 @@ def _hardest_first(examples: Iterable[Example], network: Network, encode: Encode
     return [rows[number].example for number in np.argsort(-errors)]
 
 
-def _development_auc(network: Network, sources: Sources, encode: Encoder) -> str:
+def _development_auc(network: Network, depth: int, sources: Sources, encode: Encoder) -> str:
     figures = []
     for name, examples in sources.development.items():
         for column, verdict in enumerate(VERDICTS[:2]):
             labelled = [example for example in examples[:300] if getattr(example, verdict) is not None]
             gold = [getattr(example, verdict) > 0.5 for example in labelled]
             if 25 <= sum(gold) <= len(gold) - 25:
-                logits = predict(network, encode(labelled), network.shape.exits[-1])[:, column]
+                logits = predict(network, encode(labelled), depth)[:, column]
                 figures.append(f"{name} {verdict} {roc_auc_score(gold, logits):.3f}")
                 break
     return ", ".join(figures)

@@ -34,7 +34,9 @@ def dynahate(folder: Path) -> Rows:
     # The files are overlapping samples of the whole set: only the column gives the official split.
     for name in [*(f"train_20000_rs{n}" for n in range(1, 6)), "dev_500", "test_2000"]:
         for row in table(folder / f"{name}.csv"):
-            yield official(row["split"]), _hate_only(row["text"], row["label"] == "1", PROBABLY_NOT)
+            # Its "not hate" is full of insults that name no group.
+            offensive = PROBABLY_NOT if names_group(row["text"], "en") else None
+            yield official(row["split"]), _hate_only(row["text"], row["label"] == "1", offensive)
 
 
 def hatemoji(folder: Path) -> Rows:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from hateblur.segments import sentences
 from hateblur.training.corpora.dimsum import dimsum
+from hateblur.training.corpora.fragments import fragments
 from hateblur.training.corpora.reading import Reader, Rows, detokenised, lines, named, table, unmasked
 from hateblur.training.examples import Example, Split, harmless, hashed_split
 
@@ -80,8 +81,8 @@ def umsab(language: str, name: str, folder: Path) -> Rows:
                 yield split, harmless(unmasked(text), language)
 
 
-def wikineural(language: str, folder: Path) -> Rows:
-    blocks = "\n".join(lines(folder / language / "val.conllu")).split("\n\n")
+def wikipedia_ner(file: str, language: str, folder: Path) -> Rows:
+    blocks = "\n".join(lines(folder / language / file)).split("\n\n")
     texts = (" ".join(line.split("\t")[1] for line in block.splitlines() if line) for block in blocks)
     yield from _split(map(detokenised, texts), language, 0.1)
 
@@ -153,6 +154,9 @@ READERS: dict[str, Reader] = {
     "umsab-sentiment/fr": partial(umsab, "fr", "french"),
     "umsab-sentiment/it": partial(umsab, "it", "italian"),
     "vispam-reviews": vispam,
-    **dict(_each(wikineural, "wikineural", "es fr it")),
+    **dict(_each(partial(wikipedia_ner, "val.conllu"), "wikineural", "es fr it")),
+    **dict(_each(partial(wikipedia_ner, "train.conllu"), "wikiann", "en es")),
     **dict(_each(subtitles, "xed-subtitle-pairs", "it vi")),
 }
+_FRAGMENTED = "benign-wiki-bold benign-wikisplit evbnews wikiann/en wikineural/es wikineural/fr wikineural/it"
+READERS |= {f"{name}/fragments": partial(fragments, READERS[name]) for name in _FRAGMENTED.split()}

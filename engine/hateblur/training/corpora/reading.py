@@ -17,7 +17,7 @@ Reader = Callable[[Path], Rows]
 # For rows that a corpus calls "not hate" or "swearing": mostly, but not surely, fit to show.
 PROBABLY_NOT = 0.1
 
-_PLACEHOLDER = re.compile(r"\[(?:URL|USER|linebreak|NAME|RELIGION)\]|<\w+>|\bhttp\b(?!:)|@url\b")
+_PLACEHOLDER = re.compile(r"\[(?:URL|USER|linebreak|NAME|RELIGION)\]|<\w+>|\bhttp\b(?!:)|@url\b|\bURL\b")
 _SPLIT_OFF = re.compile(r" (?=[.,;:!?%)]|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=[(¿¡]) |(?<=\w') (?=[aeiouhéèàê])")
 
 

@@ -7,12 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from hateblur.mwe.chains import OUTPUTS, STEPS
+from hateblur.mwe.chains import FIRST_STEP, LATER_STEP, OPENS, OUTPUTS, STEPS
 from hateblur.mwe.words import FEATURES
 
 WIDTH = 128
 MEMORY = 80
-IGNORED = -100  # a target that is not known
+ROLE = OUTPUTS  # a last output, which is only trained: it gives every word something to learn from
+OUTSIDE, FIRST, INNER, LAST = range(4)
 
 _GRAPH = f"""
 <ir_version: 8, opset_import: ["" : 18]>
@@ -44,26 +45,32 @@ class Head(nn.Module):
         nn.init.normal_(self.features.weight, std=0.3)
         self.lstm = nn.LSTM(WIDTH, MEMORY, batch_first=True, bidirectional=True)
         self.output = nn.Linear(2 * MEMORY, OUTPUTS * STEPS)
-        self.role = nn.Linear(2 * MEMORY, 4)  # only trained: it gives every word something to learn from
+        self.role = nn.Linear(2 * MEMORY, STEPS)
         self.noise = 0.3
 
     def _dropped(self, values: Tensor, share: float) -> Tensor:
         # Several times quicker than torch's own dropout on a CPU.
         return values * (torch.rand_like(values) > share) / (1 - share) if self.training else values
 
-    def forward(self, states: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, states: Tensor, features: Tensor) -> Tensor:
+        """Logits by text, word, output and step."""
         summed = self.read(self._dropped(states, self.noise)) + self.features(features)
         context, _ = self.lstm(self._dropped(functional.relu(summed), 0.2))
         context = self._dropped(context, 0.2)
-        return self.output(context).unflatten(-1, (OUTPUTS, STEPS)), self.role(context)
+        return torch.cat([self.output(context), self.role(context)], -1).unflatten(-1, (-1, STEPS))
 
     def loss(self, states: Tensor, features: Tensor, targets: Tensor) -> Tensor:
-        """Summed over words. `targets` has a column for each output, then one for the role."""
-        steps, roles = self(states, features)
-        logits = torch.cat([steps, roles[:, :, None]], 2)
-        return functional.cross_entropy(
-            logits.flatten(0, 2), targets.flatten(), ignore_index=IGNORED, reduction="sum"
-        )
+        """Summed over words. `targets` holds probabilities, which are all zero where nothing is known."""
+        loss: Tensor = -(self(states, features).log_softmax(-1) * targets).sum()
+        return loss
+
+    @torch.no_grad()
+    def targets(self, states: Tensor, features: Tensor) -> Tensor:
+        """Its reading of one text, for another head to learn. A step counts as far as it is likely."""
+        chances: Tensor = self.eval()(states[None], features[None])[0].softmax(-1)
+        chances[:, FIRST_STEP] *= chances[:, OPENS, 1:2]
+        chances[:, LATER_STEP] *= chances[:, ROLE, [INNER, LAST]].sum(1, keepdim=True)
+        return chances
 
     def as_onnx(self) -> onnx.ModelProto:
         state = {name: tensor.numpy() for name, tensor in self.state_dict().items()}

@@ -63,40 +63,40 @@ class LsrTagger:
         self._encode, self._rng, self._device = encode, random.Random(seed), best_device()
         tagged = [to_tags(sentence, recipe.scheme) for sentence in training]
         self._tags = sorted({tag for tags in tagged for tag in tags})
-        self._network = _Network(encode.width, recipe.width, len(self._tags)).to(self._device)
+        self.network = _Network(encode.width, recipe.width, len(self._tags)).to(self._device)
         targets = (torch.tensor([self._tags.index(tag) for tag in tags]) for tags in tagged)
         rows = list(zip(encode(training), targets, strict=True))
-        optimiser = torch.optim.Adam(self._network.parameters(), recipe.rate, fused=True)
+        optimiser = torch.optim.Adam(self.network.parameters(), recipe.rate, fused=True)
         schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, recipe.epochs)
-        best_f1, best_epoch, best_weights = -1.0, 0, self._network.state_dict()
+        best_f1, best_epoch, best_weights = -1.0, 0, self.network.state_dict()
         for epoch in (progress := trange(recipe.epochs, desc=f"LSR, seed {seed}", unit="epoch")):
             self._learn(rows, optimiser)
             schedule.step()
             if (f1 := f1_scores(development, self(development))["mwe_f1"]) >= best_f1:
-                best_f1, best_epoch, best_weights = f1, epoch, copy.deepcopy(self._network.state_dict())
+                best_f1, best_epoch, best_weights = f1, epoch, copy.deepcopy(self.network.state_dict())
             progress.set_postfix_str(f"development F1 {f1:.1f}")
             if epoch - best_epoch >= recipe.patience:
                 break
-        self._network.load_state_dict(best_weights)
+        self.network.load_state_dict(best_weights)
 
     def _learn(self, rows: Sequence[tuple[Tensor, Tensor]], optimiser: torch.optim.Optimizer) -> None:
-        self._network.train()
+        self.network.train()
         for batch in equal_length_batches(rows, BATCH_WORDS, self._rng):
             vectors, tags = (torch.stack(column).to(self._device) for column in zip(*batch, strict=True))
-            loss = -self._network.crf(self._network(vectors), tags) / BATCH_WORDS
+            loss = -self.network.crf(self.network(vectors), tags) / BATCH_WORDS
             optimiser.zero_grad()
             loss.backward()
             optimiser.step()
 
     @torch.no_grad()
     def __call__(self, sentences: Sequence[Sentence]) -> list[list[Chain]]:
-        self._network.eval()
+        self.network.eval()
         rows = [(vectors, torch.tensor(number)) for number, vectors in enumerate(self._encode(sentences))]
         found: list[list[Chain]] = [[] for _ in sentences]
         for batch in equal_length_batches(rows, BATCH_WORDS, self._rng):
             vectors, numbers = map(torch.stack, zip(*batch, strict=True))
-            emissions = self._network(vectors.to(self._device))
-            paths = self._network.crf.decode(emissions, torch.ones_like(emissions[..., 0], dtype=torch.bool))
+            emissions = self.network(vectors.to(self._device))
+            paths = self.network.crf.decode(emissions, torch.ones_like(emissions[..., 0], dtype=torch.bool))
             for number, path in zip(numbers.tolist(), paths, strict=True):
                 chains = from_tags([self._tags[tag] for tag in path])
                 found[number] = [chain for chain in chains if passes_filter(chain, sentences[number].words)]

@@ -15,14 +15,13 @@ from hateblur.results import Range
 from hateblur.tokens import PAD, framed
 from hateblur.training.batches import Encoder
 from hateblur.training.mwe.corpora import Sentence
-from hateblur.training.mwe.head_network import IGNORED
+from hateblur.training.mwe.head_network import FIRST, INNER, LAST, OUTSIDE, ROLE
 from hateblur.training.network import Network
 
 _UNMASKED = {"URL": "http://example.com", "NUMBER": "12"}
 _TYPED_WITHOUT_SPACE = re.compile(r"[.,;:!?%)]+|n't|'(?:s|re|ve|ll|d|m)")
 _BATCH = 32
-_ROLE = OUTPUTS
-_OUTSIDE, _FIRST, _INNER, _LAST = range(4)
+_IGNORED = STEPS
 
 
 @dataclass
@@ -45,20 +44,21 @@ class Passage:
         return sorted({chain for mwe in mwes if len(chain := _touched(mwe, self.places)) > 1})
 
     def targets(self) -> np.ndarray:
-        targets = np.full((len(self.words.ranges), OUTPUTS + 1), IGNORED)
-        targets[:, OPENS], targets[:, _ROLE] = 0, _OUTSIDE
+        """The annotation as probabilities, by word, output and step."""
+        targets = np.full((len(self.words.ranges), OUTPUTS + 1), _IGNORED)
+        targets[:, OPENS], targets[:, ROLE] = 0, OUTSIDE
         # Annotators had no way to mark an expression inside "gonna" or a hashtag.
         for place in range(len(self.places)):
             if len(expanded := self._words_of((place,))) > 1:
-                targets[list(expanded[:-1]), OPENS] = targets[list(expanded), _ROLE] = IGNORED
+                targets[list(expanded[:-1]), OPENS] = targets[list(expanded), ROLE] = _IGNORED
         for chain in self.mwes:
             steps = [after - place for place, after in pairwise(chain)]
             if max(steps) < STEPS:
                 first, later = chain[0], list(chain[1:])
-                targets[first, [OPENS, FIRST_STEP, _ROLE]] = 1, steps[0], _FIRST
+                targets[first, [OPENS, FIRST_STEP, ROLE]] = 1, steps[0], FIRST
                 targets[later, OPENS], targets[later, LATER_STEP] = 0, [*steps[1:], 0]
-                targets[later, _ROLE] = [_INNER] * (len(later) - 1) + [_LAST]
-        return targets
+                targets[later, ROLE] = [INNER] * (len(later) - 1) + [LAST]
+        return np.eye(STEPS + 1, STEPS, dtype=np.float32)[targets]
 
 
 def _touched(ranges: Iterable[Range], units: Sequence[Range]) -> Chain:
