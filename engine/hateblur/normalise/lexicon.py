@@ -17,7 +17,7 @@ UNKNOWN = bytes(EDITED + 1)
 LONGEST_WORD = 24
 PLAIN, SENSITIVE, SWEAR = range(3)  # sensitive: typical of abusive posts, group names included
 MASKING_ODDS = 22  # people mask what they may not say, so a swear word beats a far commoner plain one
-_MATCHES = 4
+_MATCHES = 8
 _SEGMENT_COST = 91
 _UNKNOWN_LETTER_COST = 7
 _NO_VOWELS = str.maketrans("", "", "aeiou")
@@ -106,15 +106,22 @@ class Lexicon:
 
     def matching(self, pattern: str, language: int) -> list[str]:
         """The likeliest few words with the letters of `pattern`, where `*` is any letter."""
+        indices = self._fitting(pattern)
+        traits = self._traits[indices].astype(int)
+        scores = traits[:, language] + MASKING_ODDS * (traits[:, -1] == SWEAR)
+        return [self._words[i] for i in indices[np.argsort(-scores, kind="stable")[:_MATCHES]].tolist()]
+
+    def frequencies_matching(self, pattern: str) -> bytes:
+        """In each language, that of the commonest word with the letters of `pattern`."""
+        return bytes(self._traits[self._fitting(pattern), :-1].max(axis=0, initial=0))
+
+    def _fitting(self, pattern: str) -> NDArray[np.intp]:
         indices, letters = self._of_length(len(pattern))
         fits = np.ones(len(indices), bool)
         for position, letter in enumerate(pattern):
             if letter != "*":
                 fits &= letters[position] == min(ord(letter), 0xFFFF)
-        indices = indices[fits]
-        traits = self._traits[indices].astype(int)
-        scores = traits[:, language] + MASKING_ODDS * (traits[:, -1] == SWEAR)
-        return [self._words[i] for i in indices[np.argsort(-scores, kind="stable")[:_MATCHES]].tolist()]
+        return indices[fits]
 
     def _of_length(self, length: int) -> tuple[NDArray[np.intp], NDArray[np.uint16]]:
         if not self._by_length:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from itertools import product
+from string import ascii_lowercase
 
 from hateblur.normalise.disguises import first_reading
 from hateblur.normalise.letters import has_latin
@@ -11,7 +13,9 @@ Readings = tuple[tuple[int, str], ...]  # each with a score, in the units of fre
 
 _MASK = re.compile(r"[*#%]")
 _GRAWLIX = re.compile(r"[*#%@$!]")
-_LETTERS = "abcdefghijklmnopqrstuvwxyzáàçéèêíìñóòúù"
+_JOINT = re.compile(r"(['./-])")
+_ACCENTED = "áàçéèêíìñóòúù"
+_SENSITIVE_ODDS = 8
 _VOWEL = re.compile(r"[aeiouy]|$")
 
 
@@ -19,24 +23,27 @@ def is_masked(word: str) -> bool:
     return bool(_MASK.search(word) and has_latin(word)) and 2 < len(word) <= LONGEST_WORD
 
 
+def pattern_of(key: str) -> str:
+    return first_reading(_GRAWLIX.sub("*", key))
+
+
 def readings(key: str, lexicon: Lexicon, language: int) -> Readings:
-    if "'" in key:
-        head, _, tail = key.partition("'")
-        if is_masked(head):
-            return tuple((score, f"{word}'{tail}") for score, word in readings(head, lexicon, language))
-        found = readings(tail, lexicon, language) if is_masked(tail) else ()
-        return tuple((score, f"{head}'{word}") for score, word in found)
+    if len(parts := _JOINT.split(key)) > 1:  # l'h*mme, anti-r*cist
+        found = [
+            max(readings(part, lexicon, language) if is_masked(part) else (), default=(0, part))
+            for part in parts
+        ]
+        return ((0, "".join(word for _, word in found)),) if any(score for score, _ in found) else ()
     stem = key.strip("*")
     least = 35 if len(stem) < 7 else 28  # a long word is seldom the start of another by chance
     if len(stem) > 3 and stem.isalpha() and lexicon.frequencies(stem)[language] >= least:
         return ()
-    pattern = first_reading(_GRAWLIX.sub("*", key))
+    pattern = pattern_of(key)
     words = lexicon.matching(pattern, language)
     shown = len(pattern) - pattern.count("*")
     least_kind = SWEAR if shown < 2 else SENSITIVE if len(pattern) == 3 else 0
-    if not words and shown > 4 and pattern.count("*") == 1:  # it may be too rare for the vocabulary
-        guesses = (pattern.replace("*", letter) for letter in _LETTERS)
-        words = [word for word in guesses if lexicon.frequencies(word)[language]]
+    if shown > 3 and not any(lexicon.frequencies(word)[language] for word in words):
+        words += _rare_words(pattern, lexicon, language)
     if not words and len(pattern) < LONGEST_WORD:  # one star may stand for two letters
         pattern, least_kind = pattern.replace("*", "**", 1), SWEAR
         words = lexicon.matching(pattern, language)
@@ -47,9 +54,19 @@ def readings(key: str, lexicon: Lexicon, language: int) -> Readings:
     )
 
 
+def _rare_words(pattern: str, lexicon: Lexicon, language: int) -> list[str]:
+    """Words outside the vocabulary are stored as hashes, so each filling has to be tried."""
+    head, stars, tail = pattern.partition("**" if "**" in pattern else "*")
+    if "*" in head + tail:
+        return []
+    fillings = product(ascii_lowercase, repeat=2) if stars == "**" else ascii_lowercase + _ACCENTED
+    guesses = (head + "".join(letters) + tail for letters in fillings)
+    return [word for word in filter(lexicon.has, guesses) if lexicon.frequencies(word)[language]]
+
+
 def _odds(word: str, pattern: str, lexicon: Lexicon) -> int:
     if lexicon.kinds.get(word) != SWEAR:
-        return 3 * (word in lexicon.kinds)
+        return _SENSITIVE_ODDS * (word in lexicon.kinds)
     # A censor hides the first vowel, so `who*e` is "whole".
     vowel = _VOWEL.search(word)
     return MASKING_ODDS if vowel and pattern[vowel.start() : vowel.end()] == "*" else MASKING_ODDS // 3

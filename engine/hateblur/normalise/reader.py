@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from hateblur.normalise import joins
+from hateblur.normalise import joins, masks
 from hateblur.normalise.candidates import may_be_misspelt
 from hateblur.normalise.language import FOREIGN_VOTES, LANGUAGES, OTHER, VI, elect, votes_for
 from hateblur.normalise.lexicon import EDITED, LONGEST_WORD, UNKNOWN, Lexicon, is_standard
@@ -77,6 +77,7 @@ class Reader:
                 first_word = first_word or key
                 doubtful = self._doubts(text, key, frequencies)
             elif kind is Kind.MASKED:
+                votes += votes_for(self._lexicon.frequencies_matching(masks.pattern_of(key)[:LONGEST_WORD]))
                 doubtful = _ANY_LANGUAGE
             elif kind is Kind.FOREIGN:
                 votes += FOREIGN_VOTES

@@ -21,8 +21,8 @@ class Slip(IntEnum):
 
 
 def makes_slur(written: str, replacement: str) -> bool:
-    """The reclaimed spellings have no r, and no correction may give them one."""
-    return bool(_SLUR.search(replacement)) and "r" not in written.lower()
+    """The reclaimed spellings have no r, and no correction may give them one. None ends in `*o`."""
+    return bool(_SLUR.search(replacement)) and not re.search(r"r|\*o", written, re.IGNORECASE)
 
 
 def looks_like_name(word: str) -> bool:

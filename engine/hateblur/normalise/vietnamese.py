@@ -69,7 +69,8 @@ class Diacritics:
         bare = [
             i
             for i, key in enumerate(keys)
-            if key in self._readings and tokens[i].kind <= Kind.PART and sentence.is_open(i)
+            if key in self._readings
+            and (tokens[i].kind is Kind.MASKED or (tokens[i].kind <= Kind.PART and sentence.is_open(i)))
         ]
         if not lacks_accents(sentence):
             # The writer types accents, so a syllable that can stand without any is meant so.
