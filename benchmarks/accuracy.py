@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from harness import PEER
 from sklearn.metrics import f1_score
 from transformers import pipeline
 
@@ -22,7 +23,6 @@ from hateblur import Scanner
 from hateblur.policy import LEVELS, Level
 from hateblur.training.loop import fast_precision
 
-PEER = "unitary/toxic-bert"
 PEER_FOREIGN_SAMPLE = 500  # it is slow, and was trained on English alone
 Judge = Callable[[Sequence[str], str], list[bool]]
 

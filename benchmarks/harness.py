@@ -19,6 +19,7 @@ import psutil
 from hateblur.workers import usable_cores
 
 HATEBLUR = (sys.executable, "-m", "hateblur")
+PEER = "unitary/toxic-bert"  # Detoxify's model
 
 
 @dataclass

@@ -15,12 +15,11 @@ from pathlib import Path
 
 import texts as draw
 import torch
-from harness import Server, cpu_name, cpu_seconds, memory_mb, running_server
+from harness import PEER, Server, cpu_name, cpu_seconds, memory_mb, running_server
 from onnxruntime import InferenceSession
 from onnxruntime.quantization import quantize_dynamic
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-PEER = "unitary/toxic-bert"
 PEER_BATCH, REQUEST, SCREENFUL = 32, 200, 20
 Scan = Callable[[Sequence[str]], object]
 

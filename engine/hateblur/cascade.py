@@ -24,6 +24,11 @@ def sigmoid(logit: float) -> float:
     return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
+def elected(votes: list[float]) -> str:
+    """The language that the gate's logits favour."""
+    return LANGUAGES[votes.index(max(votes))]
+
+
 @dataclass(slots=True)
 class Output:
     """What one stage gives. Token arrays include the two framing tokens."""
@@ -50,7 +55,7 @@ class Trace:
         self._stages = stages
         self._embedded, logits = stages.gate.run(None, {"ids": np.array(framed(ids), np.int32)})
         self.gate, *votes = logits.tolist()
-        self.language = LANGUAGES[votes.index(max(votes))]
+        self.language = elected(votes)
         self._outputs: list[Output] = []
 
     def __getitem__(self, stage: int) -> Output:

@@ -16,9 +16,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from hateblur.bundle import Bundle, Manifest
-from hateblur.cascade import calibrated, doubted
+from hateblur.cascade import calibrated, doubted, elected
 from hateblur.errors import HateblurError
-from hateblur.tokens import LANGUAGES, PAD
+from hateblur.tokens import PAD
 from hateblur.training.augment import surround
 from hateblur.training.batches import Batch, Row, collate
 from hateblur.training.examples import Example
@@ -49,7 +49,7 @@ def retrain(base: Path | None, examples: Sequence[Example], run: Run) -> str:
         shutil.copyfile(bundle / name, run / name)
 
     rng = random.Random(0)
-    learnt, held_out = _split(examples, rng)
+    learnt, held_out = split_rows(examples)
     replay = run.examples("replay")
     run.write_json("development", {OWN: list(examples), "replay": replay["dev"]})
     encode = run.encoder()
@@ -83,7 +83,9 @@ def retrain(base: Path | None, examples: Sequence[Example], run: Run) -> str:
     return report
 
 
-def _split(examples: Sequence[Example], rng: random.Random) -> tuple[list[Example], list[Example]]:
+def split_rows(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """Those to learn and those to hold out, the same every time."""
+    rng = random.Random(0)
     learnt, held_out = [], []
     for label in sorted({example.label for example in examples}):
         rows = [example for example in examples if example.label == label]
@@ -147,7 +149,7 @@ def _labels(network: Network, manifest: Manifest, rows: Sequence[Row]) -> np.nda
     for row, logits in zip(rows, predict(network, rows, network.shape.exits[-1]), strict=True):
         with torch.inference_mode():
             gate, *votes = network.screen(collate([row], best_device()).ids)[0].tolist()
-        calibration = manifest.calibration[LANGUAGES[votes.index(max(votes))]]
+        calibration = manifest.calibration[elected(votes)]
         hate, offensive = calibrated(doubted(logits, gate), calibration)
         labels.append(
             "hate" if hate >= bars.hate else "offensive" if offensive >= bars.offensive else "clean"

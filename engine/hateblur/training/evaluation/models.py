@@ -1,6 +1,5 @@
 """What can be evaluated: a bundle, or a run of any kind."""
 
-import random
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -58,9 +57,9 @@ class Model:
         return sets
 
     def _held_out(self) -> list[Example]:
-        from hateblur.training.retrain import OWN, _split
+        from hateblur.training.retrain import OWN, split_rows
 
-        return _split(self._examples("development")[OWN], random.Random(0))[1]
+        return split_rows(self._examples("development")[OWN])[1]
 
     def _examples(self, name: str) -> dict[str, list[Example]]:
         return _read(self.folder / f"{name}.json", dict[str, list[Example]])

@@ -144,7 +144,7 @@ class _TrunkVectors:
 class _TagScores(nn.Module):
     def __init__(self, tagger: LsrTagger) -> None:
         super().__init__()
-        self.network = tagger._network
+        self.network = tagger.network
 
     def forward(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
         crf, scores = self.network.crf, self.network.output(self.network.lstm(vectors)[0])[0]
