@@ -1,5 +1,6 @@
 """A recipe: a TOML file that says what to train, on what."""
 
+from collections import Counter
 from typing import Annotated
 
 import msgspec
@@ -26,6 +27,11 @@ class Phase(_Strict, frozen=True):
     mix: dict[str, Count]
     hardest: dict[str, tuple[Count, Count]] = {}
     depth: Count | None = None
+
+    @property
+    def drawn(self) -> Counter[str]:
+        """How many rows of each source it uses up."""
+        return Counter(self.mix) + Counter({source: tried for source, (tried, _) in self.hardest.items()})
 
 
 class Gate(_Strict, frozen=True):

@@ -129,7 +129,7 @@ def _train_encoder(recipe: Recipe, sources: Sources, run: Run, network: Network,
     for number, phase in list(enumerate(recipe.phases))[first_phase:]:
         # Kept, since mining depends on the model as it was when the phase began.
         if not (run / f"phase-{number}.json").exists():
-            drawn = sum((Counter(earlier.mix) for earlier in recipe.phases[:number]), Counter[str]())
+            drawn = sum((earlier.drawn for earlier in recipe.phases[:number]), Counter[str]())
             draw = partial(sources.mixed, drawn=drawn, rng=random.Random(f"{recipe.seed} {number}"))
             mixed = draw(phase.mix)
             drawn.update(phase.mix)
