@@ -1,6 +1,7 @@
 import json
 import tracemalloc
 from contextlib import ExitStack
+from importlib.metadata import version
 
 import pytest
 from hypothesis import given, seed
@@ -14,7 +15,11 @@ ANY_TEXT = st.text(st.characters(codec=None) | st.sampled_from("😀\ud800\udc00
 
 
 def test_health(client):
-    assert client.get("/v1/health").json == {"status": "ok", "version": "0.1.0", "model": "double"}
+    assert client.get("/v1/health").json == {
+        "status": "ok",
+        "version": version("hateblur"),
+        "model": "double",
+    }
 
 
 def test_offsets_are_utf16_units_and_any_string_is_a_text(client):

@@ -57,7 +57,8 @@ class Head(nn.Module):
         summed = self.read(self._dropped(states, self.noise)) + self.features(features)
         context, _ = self.lstm(self._dropped(functional.relu(summed), 0.2))
         context = self._dropped(context, 0.2)
-        return torch.cat([self.output(context), self.role(context)], -1).unflatten(-1, (-1, STEPS))
+        logits = torch.cat([self.output(context), self.role(context)], -1)
+        return logits.reshape(*states.shape[:2], -1, STEPS)
 
     def loss(self, states: Tensor, features: Tensor, targets: Tensor) -> Tensor:
         """Summed over words. `targets` holds probabilities, which are all zero where nothing is known."""

@@ -58,7 +58,7 @@ class Passage:
                 targets[first, [OPENS, FIRST_STEP, ROLE]] = 1, steps[0], FIRST
                 targets[later, OPENS], targets[later, LATER_STEP] = 0, [*steps[1:], 0]
                 targets[later, ROLE] = [INNER] * (len(later) - 1) + [LAST]
-        return np.eye(STEPS + 1, STEPS, dtype=np.float32)[targets]
+        return np.eye(STEPS + 1, STEPS, dtype=np.float32).take(targets, axis=0)
 
 
 def _touched(ranges: Iterable[Range], units: Sequence[Range]) -> Chain:
