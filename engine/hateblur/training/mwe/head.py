@@ -30,6 +30,7 @@ BATCH_WORDS = 400
 TWEET_REPEATS = 2
 TEACHERS = 2
 EPOCHS, RATE = 6, 3e-3
+TAUGHT_EPOCHS = 18  # with a teacher's many rows, the head goes on gaining
 FINAL_EPOCHS, FINAL_RATE = 2, 1.5e-3
 
 States = Callable[[Sequence[Passage]], list[Tensor]]
@@ -82,7 +83,7 @@ def train_mwe_head(
         onnx.save(head.as_onnx(), out / HEAD_FILE)
         save_lexicon(out, lemmas, lexicons.entries(annotated))
 
-    fit_and_save(learnt, EPOCHS, RATE)
+    fit_and_save(learnt, TAUGHT_EPOCHS if teacher else EPOCHS, RATE)
     tagger = MweTagger.load(out)
     found = [each.in_sentence(tagger(each.text, each.offsets, each.hidden)) for each in held_out]
     fit_and_save(passages, FINAL_EPOCHS, FINAL_RATE)

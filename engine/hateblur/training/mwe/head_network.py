@@ -46,7 +46,6 @@ class Head(nn.Module):
         self.lstm = nn.LSTM(WIDTH, MEMORY, batch_first=True, bidirectional=True)
         self.output = nn.Linear(2 * MEMORY, OUTPUTS * STEPS)
         self.role = nn.Linear(2 * MEMORY, STEPS)
-        self.noise = 0.3
 
     def _dropped(self, values: Tensor, share: float) -> Tensor:
         # Several times quicker than torch's own dropout on a CPU.
@@ -54,7 +53,7 @@ class Head(nn.Module):
 
     def forward(self, states: Tensor, features: Tensor) -> Tensor:
         """Logits by text, word, output and step."""
-        summed = self.read(self._dropped(states, self.noise)) + self.features(features)
+        summed = self.read(self._dropped(states, 0.3)) + self.features(features)
         context, _ = self.lstm(self._dropped(functional.relu(summed), 0.2))
         context = self._dropped(context, 0.2)
         logits = torch.cat([self.output(context), self.role(context)], -1)
